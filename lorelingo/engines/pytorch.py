@@ -1,0 +1,104 @@
+"""The torch engine."""
+
+import os
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any
+
+import torch
+
+from lorelingo.engines.interface import Hypothesis, Ids, Search, batches, output_limit
+from lorelingo.families import models
+from lorelingo.families.tokenizer import Tokenizer
+
+_ZERO_GPU = bool(os.environ.get("SPACES_ZERO_GPU"))
+
+
+def best_device() -> torch.device:
+    if torch.cuda.is_available():
+        return torch.device("cuda")
+    return torch.device("mps" if torch.backends.mps.is_available() else "cpu")
+
+
+class TorchEngine:
+    def __init__(self, model: models.Model, tokenizer: Tokenizer) -> None:
+        self.model, self.tokenizer = model, tokenizer
+        self.size = sum(parameter.nbytes for parameter in model.parameters())
+
+    @classmethod
+    def load(cls, tokenizer: Tokenizer, adapter: Path | None) -> "TorchEngine":
+        model = models.load(tokenizer, adapter)
+        return cls(model if _ZERO_GPU else model.to(best_device()), tokenizer)
+
+    def generate(self, inputs: Sequence[Ids], search: Search) -> list[list[Hypothesis]]:
+        return _run(_generate, self.model, self._limits, inputs, search)
+
+    def score(self, inputs: Sequence[Ids], outputs: Sequence[Ids]) -> list[float]:
+        ended = [[*output, self.tokenizer.eos] for output in outputs]
+        return _run(_score, self.model, inputs, ended)
+
+    @property
+    def _limits(self) -> tuple[list[int], int]:
+        return self.tokenizer.banned, self.tokenizer.spec.max_tokens
+
+
+def _run(work: Callable[..., Any], model: models.Model, *arguments: Any) -> Any:
+    """On ZeroGPU this runs in a worker that has the GPU for one call, and its arguments are pickled."""
+    with torch.no_grad():
+        return work(model.to("cuda") if _ZERO_GPU else model, *arguments)
+
+
+if _ZERO_GPU:
+    import spaces
+
+    _run = spaces.GPU(_run)
+
+
+def _budget(model: models.Model, beams: int = 1) -> tuple[int, int]:
+    rows, tokens = (512, 16384) if model.device.type == "cuda" else (64, 2048)
+    return max(1, rows // beams), tokens // beams
+
+
+def _generate(
+    model: models.Model, limits: tuple[list[int], int], inputs: Sequence[Ids], search: Search
+) -> list[list[Hypothesis]]:
+    banned, most = limits
+    pad, eos = model.config.pad_token_id, model.config.eos_token_id
+    owners: list[int] = []
+    outputs: list[Ids] = []
+    for batch in batches(inputs, *_budget(model, search.beams)):
+        rows = [inputs[index] for index in batch]
+        padded = models.pad(rows, pad, model.device)
+        sequences = model.generate(
+            input_ids=padded,
+            attention_mask=(padded != pad).long(),
+            max_new_tokens=output_limit(rows, most),
+            min_new_tokens=1,
+            num_beams=search.beams,
+            num_return_sequences=search.count,
+            no_repeat_ngram_size=search.no_repeat,
+            suppress_tokens=banned,
+        )[:, 1:].tolist()
+        owners += [index for index in batch for _ in range(search.count)]
+        outputs += [ids[: ids.index(eos) + 1] if eos in ids else ids for ids in sequences]
+    results: list[list[Hypothesis]] = [[] for _ in inputs]
+    for owner, ids, score in zip(owners, outputs, _score(model, [inputs[n] for n in owners], outputs), strict=True):
+        results[owner].append(Hypothesis(ids[:-1] if ids[-1] == eos else ids, score, ids[-1] == eos))
+    return results
+
+
+def _score(model: models.Model, inputs: Sequence[Ids], outputs: Sequence[Ids]) -> list[float]:
+    pad = model.config.pad_token_id
+    scores = [0.0] * len(inputs)
+    for batch in batches(outputs, *_budget(model, 2)):
+        padded = models.pad([inputs[index] for index in batch], pad, model.device)
+        labels = models.pad([outputs[index] for index in batch], pad, model.device)
+        previous = torch.nn.functional.pad(labels[:, :-1], (1, 0), value=pad)
+        logits = model(input_ids=padded, attention_mask=(padded != pad).long(), decoder_input_ids=previous).logits
+        losses = torch.nn.functional.cross_entropy(
+            logits.flatten(0, 1).float(), labels.flatten(), ignore_index=pad, reduction="none"
+        )
+        means = -losses.view_as(labels).sum(1) / (labels != pad).sum(1)
+        for index, mean in zip(batch, means.tolist(), strict=True):
+            scores[index] = mean
+    return scores

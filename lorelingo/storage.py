@@ -1,0 +1,41 @@
+"""Where Lorelingo keeps its files, and writes that happen whole or not at all."""
+
+import hashlib
+import os
+import shutil
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+DATA = Path(__file__).parent / "data"
+
+
+def cache_folder() -> Path:
+    """Holds only what can be made again: converted models and the last commit seen of each repo."""
+    default = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "lorelingo"
+    return Path(os.environ.get("LORELINGO_CACHE") or default)
+
+
+def digest(*parts: object) -> str:
+    return hashlib.blake2b(repr(parts).encode(), digest_size=12).hexdigest()
+
+
+@contextmanager
+def staged(path: Path) -> Iterator[Path]:
+    """Yield a scratch path for a file or a new folder, which takes the place of `path` if the block succeeds."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    scratch = path.with_name(f".{uuid.uuid4().hex[:8]}.partial")
+    try:
+        yield scratch
+        os.replace(scratch, path)
+    finally:
+        if scratch.is_dir():
+            shutil.rmtree(scratch)
+        else:
+            scratch.unlink(missing_ok=True)
+
+
+def write_file(path: Path, content: str | bytes) -> None:
+    with staged(path) as scratch:
+        scratch.write_bytes(content.encode() if isinstance(content, str) else content)

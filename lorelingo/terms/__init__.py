@@ -1,0 +1,1 @@
+"""Glossaries: their entries, files, matching, checking and mining."""
