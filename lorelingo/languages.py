@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache, lru_cache
 
@@ -61,15 +62,16 @@ LANGUAGES = {
     "th": Language("Thai", "tha", ("Thai",), ("cp874",)),
 }
 _TAG = re.compile(r"([a-z]{2,3})(?:-([a-z]{4}))?(?:-([a-z]{2}|\d{3}))?")
+KANA = regex.compile(r"[ぁ-ゖァ-ヺ]")
 CJK = r"\p{Han}\p{Hiragana}\p{Katakana}ー々"
 
 
-def _key(text: str) -> str:
+def label_key(text: str) -> str:
     return re.sub(r"[\W_]+", "-", unicodedata.normalize("NFKC", text).casefold()).strip("-")
 
 
 _SPELLINGS = {
-    _key(spelling): code
+    label_key(spelling): code
     for code, language in LANGUAGES.items()
     for spelling in (code, language.name, *language.spellings.split())
 }
@@ -87,7 +89,7 @@ def _tag(key: str) -> str | None:
 
 def normalize(text: str) -> str:
     """The BCP 47 code for a language as the user spelled it."""
-    if code := _SPELLINGS.get(_key(text)) or _tag(_key(text)):
+    if code := _SPELLINGS.get(label_key(text)) or _tag(label_key(text)):
         return code
     raise LorelingoError(f"{text!r} is not a language code. Use one such as en, ja or zh-Hant.")
 
@@ -97,15 +99,19 @@ def normalize_all(codes: str | Iterable[str]) -> tuple[str, ...]:
 
 
 @lru_cache(maxsize=4096)
+def spelled(label: str) -> str | None:
+    """The known language that `label` is a spelling of, and nothing more."""
+    key = label_key(label)
+    tag = _SPELLINGS.get(key) or (_tag(key) if not key.endswith("-id") else None)
+    return tag if tag and base(tag) in LANGUAGES else None
+
+
+@lru_cache(maxsize=4096)
 def named_in(label: str) -> str | None:
     """The known language that a column header or a file or folder name stands for: `zh_TW`, `text_en`, `英文翻译`."""
-    key = _key(label)
-    if key in _SPELLINGS:
-        return _SPELLINGS[key]
-    if len(key) > 32:
-        return None
-    if (tag := _tag(key)) and base(tag) in LANGUAGES and not key.endswith("-id"):
-        return tag
+    key = label_key(label)
+    if (code := spelled(label)) or len(key) > 32:
+        return code
     for spelling in sorted(_SPELLINGS, key=len, reverse=True):
         if f"-{spelling}-" in f"-{key}-" if spelling.isascii() else spelling in key:
             return _SPELLINGS[spelling]
@@ -155,8 +161,32 @@ def is_cjk(code: str) -> bool:
 
 @cache
 def letters(code: str) -> "regex.Pattern[str]":
-    """Matches one letter of the language's scripts."""
-    return regex.compile("[" + ("".join(rf"\p{{{script}}}" for script in scripts(code)) or r"\p{L}") + "]")
+    """Matches a run of letters of the language's scripts."""
+    return regex.compile(
+        "[" + ("".join(rf"\p{{{script}}}" for script in scripts(code)) or r"\p{L}") + "ー々" * (code == "ja") + "]+"
+    )
+
+
+def sample_letters(code: str) -> str:
+    """Letters that any model of the language can write."""
+    samples = {"Han": "人大", "Hiragana": "の", "Cyrillic": "ежя", "Hangul": "이", "Arabic": "ال", "Thai": "กา"}
+    return "".join(samples.get(script, "") for script in scripts(code))
+
+
+def resemblance(text: str, code: str, by_words: bool = False) -> float:
+    """From 0 to 1, how much a sample looks like the language: by its script and, if asked, by a dictionary."""
+    text = text[:4000]
+    total = weight("".join(regex.findall(r"\p{L}+", text))) or 1
+    share = weight("".join(letters(code).findall(text))) / total
+    if is_cjk(code):
+        has_kana = weight("".join(KANA.findall(text))) > 0.1 * total
+        return share if has_kana == (code == "ja") else share / 2
+    if by_words and share and base(code) in LANGUAGES:
+        import simplemma
+
+        with suppress(ValueError):  # no dictionary for this language
+            return share * simplemma.in_target_language(text, base(code))
+    return share
 
 
 def weight(text: str) -> float:

@@ -80,7 +80,9 @@ class Manifest:
         try:
             fields = json.loads((folder / MANIFEST).read_bytes())
             if (version := fields.pop("format")) != FORMAT:
-                raise LorelingoError(f"This model has format {version}; this release reads {FORMAT}. Upgrade Lorelingo.")
+                raise LorelingoError(
+                    f"This model has format {version}; this release reads {FORMAT}. Upgrade Lorelingo."
+                )
             fields["scheme"] = Scheme(**fields["scheme"])
             fields["base"] = Base(**fields["base"]) if fields.get("base") else None
             fields["sources"] = list(languages.normalize_all(fields["sources"]))

@@ -1,7 +1,7 @@
 """Tells codes from text: printf, braces, tags, variables, RPG Maker and FFXIV codes, and the user's own patterns."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -148,8 +148,30 @@ class Markup:
                 flat.append("\n")
         return flat
 
+    def prints(self, text: str) -> bool:
+        """Whether any code in it prints something."""
+        return any(isinstance(node, Code) for node in self.flatten(text))
+
+    def words(self, text: str) -> str:
+        """All the text between the codes, in every branch."""
+        nodes = self.parse(text)
+        return " ".join(
+            self.words(node.inner) if isinstance(node, Span) else node for node in nodes if not isinstance(node, Code)
+        )
+
+    def map_text(self, text: str, change: Callable[[str], str]) -> str:
+        """`text` with all that is not a code changed."""
+        return "".join(
+            change(node)
+            if isinstance(node, str)
+            else node.open + self.map_text(node.inner, change) + node.close
+            if isinstance(node, Span)
+            else node.raw
+            for node in self.parse(text)
+        )
+
     def plain(self, text: str) -> str:
-        """The text without its codes."""
+        """What a reader sees, without the codes."""
         return "".join(node if isinstance(node, str) else " " for node in self.flatten(text))
 
 

@@ -34,12 +34,25 @@ def _converter(config: str) -> opencc.OpenCC:
 
 @cache
 def _only_simplified(char: str) -> bool:
-    return not char.encode("big5", "ignore") and _converter("s2t").convert(char) != char
+    """Whether it has another Traditional form, and is not among Big5's everyday characters."""
+    everyday = b"" < char.encode("big5", "ignore") < b"\xc9" and char not in "么几"
+    return not everyday and _converter("s2t").convert(char) != char
+
+
+def in_other_script(text: str, language: str) -> bool:
+    if language == "zh-Hans":
+        return any(simplified_char(char) != char for char in text)
+    return language in _FROM_SIMPLIFIED and any(map(_only_simplified, text))
 
 
 @cache
 def simplified_char(char: str) -> str:
     return _converter("t2s").convert(char)[:1] or char
+
+
+def simplified_chars(text: str) -> str:
+    """A character for each of `text`, so that places in one are places in the other."""
+    return text if text.isascii() else "".join(map(simplified_char, text))
 
 
 def to_script(text: str, language: str, simplified: bool = False) -> str:
@@ -50,7 +63,7 @@ def to_script(text: str, language: str, simplified: bool = False) -> str:
     """
     if language not in _FROM_TRADITIONAL or text.isascii():
         return text
-    if language in _FROM_SIMPLIFIED and (simplified or any(map(_only_simplified, text))):
+    if language in _FROM_SIMPLIFIED and (simplified or in_other_script(text, language)):
         return _converter(_FROM_SIMPLIFIED[language]).convert(text)
     return _converter(_FROM_TRADITIONAL[language]).convert(text)
 

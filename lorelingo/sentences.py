@@ -1,5 +1,9 @@
 """Sentence boundaries."""
 
+import math
+from collections.abc import Sequence
+from itertools import accumulate
+
 import regex
 
 from lorelingo import languages
@@ -43,3 +47,26 @@ def _shorten(sentence: str) -> list[str]:
             break
     cut = min(cuts, key=lambda place: abs(place - size // 2))
     return _shorten(sentence[:cut]) + _shorten(sentence[cut:])
+
+
+_BEADS = {(1, 1): 0.0, (1, 2): 0.45, (2, 1): 0.45, (1, 3): 0.9, (3, 1): 0.9}
+
+
+def align(one: Sequence[str], other: Sequence[str]) -> list[tuple[slice, slice]]:
+    """Which sentences of a text and its translation belong together, judged by their lengths."""
+    if len(one) == len(other):
+        return [(slice(n, n + 1), slice(n, n + 1)) for n in range(len(one))]
+    whole = [(slice(0, len(one)), slice(0, len(other)))]
+    if min(len(one), len(other)) < 2 or len(one) * len(other) > 2500:
+        return whole
+    left, right = ([0.0, *accumulate(map(languages.weight, side))] for side in (one, other))
+    best: dict[tuple[int, int], tuple[float, list[tuple[slice, slice]]]] = {(0, 0): (0.0, [])}
+    for i in range(len(one)):
+        for j in range(len(other)):
+            for (a, b), penalty in _BEADS.items() if (i, j) in best else ():
+                if i + a <= len(one) and j + b <= len(other):
+                    ratio = (left[i + a] - left[i] + 10) / ((right[j + b] - right[j]) * left[-1] / right[-1] + 10)
+                    cost = best[i, j][0] + penalty + abs(math.log(ratio))
+                    if cost < best.get((i + a, j + b), (math.inf,))[0]:
+                        best[i + a, j + b] = cost, [*best[i, j][1], (slice(i, i + a), slice(j, j + b))]
+    return best.get((len(one), len(other)), (0.0, whole))[1]

@@ -38,7 +38,9 @@ class _Converter(TransformersConverter):
         return self._vocabulary
 
 
-def convert(tokenizer: Tokenizer, adapter: Path | None, names: list[str], target: str, exact: bool, folder: Path) -> None:
+def convert(
+    tokenizer: Tokenizer, adapter: Path | None, names: list[str], target: str, exact: bool, folder: Path
+) -> None:
     model = models.load(tokenizer, adapter)
     spec = _Converter(model, names, folder)._load()
     if not tokenizer.spec.is_t5:

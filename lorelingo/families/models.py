@@ -1,6 +1,7 @@
 """Loading and running each family's torch model."""
 
 import os
+import re
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -13,13 +14,12 @@ from torch import nn
 from lorelingo import manifest
 from lorelingo.errors import LorelingoError, first_line
 from lorelingo.families.lstm import LstmModel
-from lorelingo.families.spec import Spec, read_json
+from lorelingo.families.spec import CLASS_NAMES, Spec, read_json
 from lorelingo.families.tokenizer import Tokenizer
 
 Model = Any
 """A transformers model of one of the families."""
 
-CLASS_NAMES = {"marian": "MarianMTModel", "t5": "T5ForConditionalGeneration", "mt5": "MT5ForConditionalGeneration"}
 # These settings can make the libraries import or fetch code, so they are never taken from a repo.
 _UNTRUSTED_SETTINGS = ("auto_map", "quantization_config", "attn_implementation", "transformers_weights")
 _LORA_SETTINGS = (
@@ -136,3 +136,11 @@ def has_bf16(device: torch.device) -> bool:
     if device.type == "cuda":
         return bool(torch.cuda.is_bf16_supported(including_emulation=False))
     return device.type == "cpu" and bool(torch.cpu._is_avx512_bf16_supported())
+
+
+def adapted_layers(model: Model) -> list[str]:
+    """The layers that get LoRA weights. Leaving out the encoder's lowest third spares the backward pass through it."""
+    names = [name for name, module in model.named_modules() if isinstance(module, nn.Linear) and name != "lm_head"]
+    depths = {name: int(found[1]) for name in names if (found := re.search(r"encoder\.(?:block|layers)\.(\d+)", name))}
+    lowest = (max(depths.values(), default=0) + 1) // 3 if len(set(depths.values())) > 3 else 0
+    return [name for name in names if depths.get(name, lowest) >= lowest]

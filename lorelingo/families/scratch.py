@@ -11,12 +11,20 @@ from transformers import MarianConfig, MarianMTModel
 
 from lorelingo.families.lstm import LstmConfig, LstmModel
 
-KINDS = ("transformer", "lstm")
 
-
-def create(kind: str, lines: Iterable[str], folder: Path, *, vocabulary: int, width: int, layers: tuple[int, int]) -> None:
+def create(
+    kind: str,
+    lines: Iterable[str],
+    folder: Path,
+    *,
+    vocabulary: int,
+    width: int,
+    layers: tuple[int, int],
+    seed: int = 0,
+) -> None:
     """Write a model in OPUS-MT's file layout. `vocabulary` counts the pieces beyond single characters."""
     text = list(lines)
+    torch.manual_seed(seed)
     proto = io.BytesIO()
     sentencepiece.SentencePieceTrainer.train(
         sentence_iterator=iter(text),
@@ -34,7 +42,13 @@ def create(kind: str, lines: Iterable[str], folder: Path, *, vocabulary: int, wi
     learnt = sentencepiece.SentencePieceProcessor(model_proto=proto.getvalue())
     pieces = [*learnt.id_to_piece(list(range(len(learnt)))), "<pad>"]
     pad = len(pieces) - 1
-    common = {"vocab_size": len(pieces), "d_model": width, "pad_token_id": pad, "decoder_start_token_id": pad, "eos_token_id": 0}
+    common = {
+        "vocab_size": len(pieces),
+        "d_model": width,
+        "pad_token_id": pad,
+        "decoder_start_token_id": pad,
+        "eos_token_id": 0,
+    }
     if kind == "lstm":
         model = LstmModel(LstmConfig(**common))
     else:

@@ -10,6 +10,7 @@ from lorelingo import languages
 from lorelingo.errors import LorelingoError
 
 FAMILIES = {"marian": "marian", "t5": "t5", "mt5": "mt5", "lorelingo_lstm": "lstm"}
+CLASS_NAMES = {"marian": "MarianMTModel", "t5": "T5ForConditionalGeneration", "mt5": "MT5ForConditionalGeneration"}
 TOKENIZER_FILES = ("source.spm", "target.spm", "vocab.json", "spiece.model", "tokenizer.json", "tokenizer_config.json")
 MODEL_FILES = ("config.json", "generation_config.json", "model.safetensors", *TOKENIZER_FILES)
 PICKLED_WEIGHTS = "pytorch_model.bin"
@@ -67,14 +68,6 @@ class Spec:
         settings = read_json(path) if path.is_file() else {}
         source, target = (languages.named_in(str(settings.get(key))) for key in ("source_lang", "target_lang"))
         return [(source, target)] if source and target else []
-
-    def check_direction(self, source: str, target: str) -> None:
-        """Refuse a direction that the model cannot translate without an adapter."""
-        if self.family == "mt5" and not self.pairs:
-            raise LorelingoError(f"{self.name} cannot translate until it is trained: it needs an adapter (lorelingo train).")
-        if self.pairs and not any(languages.closeness(source, a) and languages.closeness(target, b) for a, b in self.pairs):
-            offered = ", ".join(f"{a}→{b}" for a, b in self.pairs)
-            raise LorelingoError(f"{self.name} translates {offered}, not {source}→{target}.")
 
     def prefix(self, source: str, target: str, tags: list[str]) -> str:
         """T5's task, or the one of Marian's language `tags` that asks for `target`."""

@@ -23,7 +23,7 @@ SPACE = "▁"
 NEW_ROW = -1
 _CONTROL = regex.compile(r"</?s>|<pad>|<unk>|>>\w+<<")
 _SENTINEL = regex.compile(r"▁?<extra_id_\d+>|<0x[0-9A-F]{2}>")
-_PLAINER = str.maketrans("’‘“”„«»—–―─‐‑「」『』、。", "''\"\"\"\"\"------\"\"\"\",.")
+_PLAINER = str.maketrans("’‘“”„«»—–―─‐‑「」『』、。", '\'\'"""""------"""",.')
 
 
 @dataclass(frozen=True)
@@ -100,7 +100,9 @@ class Tokenizer:
         self.pieces = [stock[row] for row in rows] + self.added + [stock[row] for row in last]
         self._ids = {piece: index for index, piece in enumerate(self.pieces)}
         self.pad, self.eos, self.unk = (self._ids[piece] for piece in ("<pad>", "</s>", "<unk>"))
-        self._control = {piece: self._ids.pop(piece) for piece in self.pieces if piece[:1] in "<>" and _CONTROL.fullmatch(piece)}
+        self._control = {
+            piece: self._ids.pop(piece) for piece in self.pieces if piece[:1] in "<>" and _CONTROL.fullmatch(piece)
+        }
         self.tags = [piece for piece in self._control if piece.startswith(">>")]
         self.banned = sorted(set(self._control.values()) - {self.eos})
         """Ids that no output may hold."""
@@ -130,7 +132,11 @@ class Tokenizer:
         if scheme.term_mark:
             mark = self._spell(scheme.term_mark)
             for part in prompt.parts:
-                ids += self.encode(part, "source") if isinstance(part, str) else mark + self.encode(part.text, "target") + mark
+                ids += (
+                    self.encode(part, "source")
+                    if isinstance(part, str)
+                    else mark + self.encode(part.text, "target") + mark
+                )
         else:
             ids += self.encode("".join(part if isinstance(part, str) else part.text for part in prompt.parts), "source")
         ids.append(self.eos)

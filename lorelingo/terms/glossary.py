@@ -1,9 +1,10 @@
 """Glossary entries, and finding them in text."""
 
 import unicodedata
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cache, cached_property, lru_cache
+from itertools import chain
 from typing import Literal, NamedTuple
 
 import ahocorasick
@@ -104,7 +105,7 @@ class Glossary:
         return iter(self.terms)
 
     def __add__(self, other: "Glossary") -> "Glossary":
-        return Glossary([*self, *other]) if self and other else self or other
+        return _Layered(self, other) if self and other else self or other
 
     @cached_property
     def _index(self) -> tuple[ahocorasick.Automaton, set[str]]:
@@ -121,7 +122,7 @@ class Glossary:
 
     def match(self, text: str, language: str) -> list[Match]:
         """The terms in `text`, in order and without overlap. The longest wins."""
-        if not self.terms or not len(self._index[0]):
+        if not self.terms:
             return []
         folded = fold(text)
         found = list(self._search(folded, language))
@@ -134,7 +135,9 @@ class Glossary:
         for start, end, inflected, candidates in sorted(found, key=lambda hit: (hit[0] - hit[1], hit[2], hit[0])):
             if any(used[start:end]):
                 continue
-            first, last = (places[min(start, len(places) - 1)], places[min(end, len(places) - 1)]) if places else (start, end)
+            first, last = (
+                (places[min(start, len(places) - 1)], places[min(end, len(places) - 1)]) if places else (start, end)
+            )
             if last > first and (term := _choose(candidates, text[first:last], inflected)):
                 taken.append(Match(first, last, term))
                 used[start:end] = b"\1" * (end - start)
@@ -142,6 +145,8 @@ class Glossary:
 
     def _search(self, folded: str, language: str) -> Iterator[tuple[int, int, bool, list[tuple[str, Term]]]]:
         automaton, words = self._index
+        if not len(automaton):
+            return
         for last, (size, candidates) in automaton.iter(folded):
             if _stands_alone(folded, last + 1 - size, last + 1, language):
                 yield last + 1 - size, last + 1, False, candidates
@@ -160,6 +165,49 @@ class Glossary:
                 start, end = left + last + 1 - size, left + last + 1 + len(word[0]) - len(lemma)
                 if start <= word.start() and end >= word.end() and _stands_alone(folded, start, end, language):
                     yield start, end, True, candidates
+
+
+class _Layered(Glossary):
+    """Two glossaries, each with the index that it has already."""
+
+    def __init__(self, first: Glossary, second: Glossary) -> None:
+        self._layers = first, second
+        self.terms = first.terms + second.terms
+
+    def _search(self, folded: str, language: str) -> Iterator[tuple[int, int, bool, list[tuple[str, Term]]]]:
+        return chain.from_iterable(layer._search(folded, language) for layer in self._layers)
+
+
+class LineTerms:
+    """A glossary, behind terms that were given for one line. Those are known to be in it, so they match loosely."""
+
+    def __init__(self, own: Mapping[str, str], glossary: Glossary, language: str) -> None:
+        self._own = Glossary(Term(source, target) for source, target in own.items() if source.strip() and target)
+        self._glossary, self._language = glossary, language
+
+    def match(self, text: str) -> list[Match]:
+        shared = self._glossary.match(text, self._language)
+        if not self._own:
+            return shared
+        taken = self._own.match(text, self._language)
+        loose = (
+            found for term in self._own if all(match.term != term for match in taken) for found in _loosely(term, text)
+        )
+        for found in chain(loose, shared):
+            if not any(found.start < match.end and match.start < found.end for match in taken):
+                taken.append(found)
+        return sorted(taken, key=lambda match: match.start)
+
+
+def _loosely(term: Term, text: str) -> Iterator[Match]:
+    """The term with any ending on each of its words, or else inside a longer word."""
+    words = regex.findall(r"\w+", term.source)
+    stems = r"\W{0,2}".join(regex.escape(word[: max(4, len(word) - 2)]) + r"\p{Latin}*" for word in words)
+    patterns = [rf"(?<!\p{{Latin}}){stems}"] * bool(words) + [regex.escape(term.source.strip())]
+    for pattern in patterns:
+        if found := regex.search(pattern, text, regex.IGNORECASE):
+            yield Match(*found.span(), term)
+            return
 
 
 def _choose(candidates: list[tuple[str, Term]], written: str, inflected: bool) -> Term | None:

@@ -1,0 +1,3 @@
+from lorelingo.cli import main
+
+raise SystemExit(main())

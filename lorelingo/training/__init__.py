@@ -1,0 +1,1 @@
+"""One training loop for LoRA, full fine-tuning and models from scratch."""
