@@ -28,6 +28,7 @@ _LORA_SETTINGS = (
 ).split()
 
 os.environ.setdefault("DISABLE_SAFETENSORS_CONVERSION", "1")
+torch.backends.cuda.enable_cudnn_sdp(False)  # it compiles a plan for each new shape, and every batch has one
 transformers.logging.set_verbosity_error()
 transformers.logging.disable_progress_bar()
 

@@ -35,7 +35,7 @@ _SCHEMA = pyarrow.schema(
 def write(
     found: Iterable[Example], path: Path, tokenizer: Tokenizer, scheme: Scheme, glossaries: dict[str, Glossary]
 ) -> None:
-    """Store the examples that fit and that the model can spell, and beside them the ids that their targets use."""
+    """Store the examples that fit and that the model can spell, and beside them how often their targets use each token."""
     used: Counter[int] = Counter()
     order = list(glossaries)
 
@@ -65,7 +65,7 @@ def write(
     with storage.staged(path) as scratch, pyarrow.ipc.new_stream(str(scratch), _SCHEMA) as writer:
         while chunk := list(islice(stream, 10_000)):
             writer.write_table(pyarrow.Table.from_pylist(chunk, _SCHEMA))
-    storage.write_file(path.with_suffix(".json"), json.dumps(sorted(used)))
+    storage.write_file(path.with_suffix(".json"), json.dumps([used[index] for index in range(len(tokenizer))]))
 
 
 @dataclass
@@ -80,7 +80,7 @@ class Examples:
     ) -> None:
         self.table = datasets.Dataset.from_file(str(path))
         self.tokenizer, self.scheme, self.term_share, self.seed = tokenizer, scheme, term_share, seed
-        self.target_ids: list[int] = json.loads(path.with_suffix(".json").read_bytes())
+        self.counts: list[int] = json.loads(path.with_suffix(".json").read_bytes())
         self._columns = {name: self.table.data.column(name).to_numpy() for name in _SCHEMA.names[4:]}
         sample = self.table[:: max(1, len(self) // 20_000)]["target"] if term_share and len(self) else []
         self._words = examples.words_of(sample, target)

@@ -1,7 +1,7 @@
 """The model in training: what is trained, and the loss."""
 
-import math
 from collections.abc import Sequence
+from itertools import chain
 from typing import Any
 
 import peft
@@ -13,21 +13,23 @@ from lorelingo.families import growth, models
 from lorelingo.families.tokenizer import Tokenizer
 from lorelingo.training.data import Batch
 
-_SAMPLED = 512
-"""How many of the tokens that no target uses stand in the loss for all of them."""
+_LORA_SIZE, _FULL_SIZE = 0.05, 0.025
+"""The sizes of weight that get the learning rate as it is."""
+_SAMPLED = 1500
+"""About how many tokens stand in a step's loss for the whole vocabulary."""
 
 
 class Learner(nn.Module):
-    """With a `rank`, LoRA and the added rows are trained. Without, everything."""
+    """With a `rank`, LoRA and the added rows are trained. Without, everything. `counts` has each token's uses in the targets."""
 
-    def __init__(self, tokenizer: Tokenizer, rank: int | None, dropout: float, target_ids: Sequence[int]) -> None:
+    def __init__(self, tokenizer: Tokenizer, rank: int | None, dropout: float, counts: Sequence[int]) -> None:
         super().__init__()
         self.tokenizer = tokenizer
         model = models.load(tokenizer, dropout=dropout)
         self.rows = nn.ParameterDict()
         if tokenizer.added:
             models.write_rows(model, tokenizer.added_ids, growth.first_rows(model, tokenizer))
-        self.scales = {name: float(table.std()) or 1.0 for name, table in models.tables(model).items()}
+        self.scales = {name: float(table.detach().std()) or 1.0 for name, table in models.tables(model).items()}
         """Each table's usual size, which its learning rate follows."""
         if rank:
             config = peft.LoraConfig(
@@ -39,10 +41,9 @@ class Learner(nn.Module):
             for name, parameter in model.named_parameters():
                 parameter.requires_grad_("embed_positions" not in name)
         self.model = model
-        own = {*target_ids, tokenizer.eos, *tokenizer.added_ids}
-        unused = sorted(set(range(len(tokenizer))) - own - {tokenizer.pad})
-        self.register_buffer("used", torch.tensor(sorted(own)), persistent=False)
-        self.register_buffer("unused", torch.tensor(unused, dtype=torch.long), persistent=False)
+        shares = (torch.tensor(counts) + 0.05).sqrt()
+        self.chances = (_SAMPLED * shares / shares.sum()).clamp(max=1)
+        """For each token, how likely it is to be among a step's wrong answers."""
 
     def _train_added_rows(self, model: models.Model) -> None:
         added = self.tokenizer.added_ids
@@ -75,6 +76,14 @@ class Learner(nn.Module):
             None,
         )
 
+    def scale_of(self, name: str) -> float:
+        """A matrix's learning rate follows the size of the weight that it changes. T5's differ twentyfold."""
+        if ".lora_A." in name:
+            return 1.0
+        layer, is_lora, _ = name.partition(".lora_B.")
+        weight = self.get_submodule(layer).base_layer.weight if is_lora else self.get_parameter(name)
+        return float(weight.detach().std()) / (_LORA_SIZE if is_lora else _FULL_SIZE) or 1.0
+
     def settle(self) -> Any:
         """The model, with the added rows written into its own tables."""
         if self.rows:
@@ -82,34 +91,24 @@ class Learner(nn.Module):
         return self.model
 
     def forward(
-        self, batch: Batch, seed: int | None = None, smoothing: float = 0.0
+        self, batch: Batch, seed: int | None = None, share: slice = slice(None)
     ) -> tuple[torch.Tensor, torch.Tensor]:
-        """The summed loss and the number of tokens got right. With a `seed`, the unused tokens are sampled."""
-        pad, device = self.tokenizer.pad, self.used.device
-        inputs, labels = models.pad(batch.inputs, pad, device), models.pad(batch.labels, pad, device)
+        """For a share of the batch, the summed loss and the number of tokens got right. With a `seed`, the vocabulary is sampled."""
+        pad, device = self.tokenizer.pad, self.model.device
+        inputs, labels = models.pad(batch.inputs[share], pad, device), models.pad(batch.labels[share], pad, device)
         previous = functional.pad(labels[:, :-1], (1, 0), value=pad)
         real = labels != pad
         states, labels = models.hidden_states(self.model, inputs, (inputs != pad).long(), previous)[real], labels[real]
-        others = self.unused
-        if seed is not None and len(others) > 2 * _SAMPLED:
-            others = others[
-                torch.randperm(len(others), generator=torch.Generator().manual_seed(seed))[:_SAMPLED].to(device)
-            ]
-        needed = torch.unique(torch.cat([self.used, labels]))
-        others = others[~torch.isin(others, labels)]
-        ids = torch.cat([needed, others])
+        chances = torch.ones_like(self.chances) if seed is None else self.chances.clone()
+        chances[list(chain.from_iterable(batch.labels))] = 1
+        chances[pad] = 0
+        drawn = torch.rand(len(chances), generator=torch.Generator().manual_seed(seed or 0)) < chances
+        ids, bias = drawn.nonzero()[:, 0].to(device), -chances[drawn].log().to(device)  # each counts for those like it that were not drawn
         tables = models.tables(self.model)
         head = "head" if "head" in tables else "embedding"
-        bias = (
-            self._with_added("bias", ids, tables["bias"][ids])
-            if "bias" in tables
-            else torch.zeros(len(ids), device=device)
-        )
-        weight = math.log(len(self.unused) / len(others)) if seed is not None and len(others) else 0.0
-        bias = bias + weight * (torch.arange(len(ids), device=device) >= len(needed))
-        logits = functional.linear(
-            states, self._with_added(head, ids, functional.embedding(ids, tables[head])), bias
-        ).float()
-        places = torch.searchsorted(needed, labels)
-        loss = functional.cross_entropy(logits, places, reduction="sum", label_smoothing=smoothing)
+        if "bias" in tables:
+            bias = bias + self._with_added("bias", ids, tables["bias"][ids])
+        logits = functional.linear(states, self._with_added(head, ids, functional.embedding(ids, tables[head])), bias).float()
+        places = torch.searchsorted(ids, labels)
+        loss = functional.cross_entropy(logits, places, reduction="sum")
         return loss, (logits.argmax(1) == places).sum() if seed is None else loss.new_zeros(())

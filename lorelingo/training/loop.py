@@ -34,7 +34,7 @@ class Settings:
     def of(cls, run: Run, examples: int, on_gpu: bool) -> "Settings":
         recipe, scratch = run.recipe, run.recipe.from_scratch
         size = 0 if examples < 2000 else 1 if examples < 100_000 else 2
-        tokens = ((512, 2048, 3072) if scratch else (384, 768, 1024))[size] * (4 if on_gpu and size else 1)
+        tokens = ((512, 2048, 3072) if scratch else (512, 1280, 1536))[size] * (4 if on_gpu and size else 1)
         epochs = ((60, 25, 12) if scratch else (12, 5, 3))[size] * (1.5 if recipe.max_minutes else 1)
         # Dropout costs a fifth of a CPU's speed, and helps only where the data is seen many times.
         dropout = 0.1 if on_gpu or (scratch and size < 2) or not size else 0.0
@@ -137,11 +137,9 @@ class Loop:
         tokens = sum(map(len, batch.labels))
         share = slice(accelerator.process_index, None, accelerator.num_processes)
         has_share = bool(batch.labels[share])
-        if has_share:
-            batch.inputs, batch.labels = batch.inputs[share], batch.labels[share]
         seed = self.run.recipe.seed * 1_000_003 + state.step
         torch.manual_seed(seed * 64 + accelerator.process_index)
-        loss = self._parallel(batch, seed)[0] * has_share / tokens
+        loss = self._parallel(batch, seed, share if has_share else slice(1))[0] * has_share / tokens
         accelerator.backward(loss * accelerator.num_processes)
         norm = torch.nn.utils.clip_grad_norm_(
             [weight for group in self._optimizer.param_groups for weight in group["params"]], 1.0

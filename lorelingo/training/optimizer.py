@@ -20,11 +20,13 @@ _ROWS, _VECTORS = 15.0, 1.0
 class Muon(torch.optim.Optimizer):
     def __init__(self, learner: Learner, rate: float) -> None:
         matrices, vectors, groups = [], [], []
+        self._scales: dict[torch.Tensor, float] = {}
         for name, parameter in learner.trained().items():
             if table := learner.table_of(parameter):
                 groups.append({"params": [parameter], "rate": rate * _ROWS * learner.scales[table]})
             elif parameter.dim() == 2 and "relative_attention" not in name:
                 matrices.append(parameter)
+                self._scales[parameter] = learner.scale_of(name)
             else:
                 vectors.append(parameter)
         groups += [{"params": matrices, "rate": rate, "matrices": True}, {"params": vectors, "rate": rate * _VECTORS}]
@@ -84,4 +86,5 @@ class Muon(torch.optim.Optimizer):
                 gram = update @ update.mT
                 update = torch.baddbmm(update, torch.baddbmm(gram, gram, gram, beta=b, alpha=c), update, beta=a)
             update = update.mT if rows > columns else update
-            torch._foreach_add_(alike, update.unbind(), alpha=-rate * 0.2 * max(rows, columns) ** 0.5)
+            steps = torch._foreach_mul(update.unbind(), [self._scales[parameter] for parameter in alike])
+            torch._foreach_add_(alike, steps, alpha=-rate * 0.2 * max(rows, columns) ** 0.5)

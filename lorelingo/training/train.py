@@ -54,7 +54,7 @@ def train(recipe: Recipe) -> Manifest | None:
     on_gpu = accelerator.device.type != "cpu"
     settings = Settings.of(run, len(examples), on_gpu)
     torch.manual_seed(recipe.seed)
-    learner = Learner(tokenizer, None if run.whole else recipe.rank, settings.dropout, examples.target_ids)
+    learner = Learner(tokenizer, None if run.whole else recipe.rank, settings.dropout, examples.counts)
     plain = Examples(run.work / "train.arrow", tokenizer, described.scheme, described.target)
     quick = on_gpu or learner.model.num_parameters() < 20e6
     validator = Validator(held_out if len(held_out) else plain, described.target, 3 if quick else 1)
