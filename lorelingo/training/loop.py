@@ -34,13 +34,13 @@ class Settings:
     def of(cls, run: Run, examples: int, on_gpu: bool) -> "Settings":
         recipe, scratch = run.recipe, run.recipe.from_scratch
         size = 0 if examples < 2000 else 1 if examples < 100_000 else 2
-        tokens = ((512, 2048, 3072) if scratch else (512, 1280, 1536))[size] * (4 if on_gpu and size else 1)
+        tokens = ((512, 2048, 5120) if scratch else (512, 1280, 1536))[size] * (4 if on_gpu and size else 1)
         epochs = ((60, 25, 12) if scratch else (12, 5, 3))[size] * (1.5 if recipe.max_minutes else 1)
         # Dropout costs a fifth of a CPU's speed, and helps only where the data is seen many times.
         dropout = 0.1 if on_gpu or (scratch and size < 2) or not size else 0.0
         return cls(
             recipe.batch_tokens or tokens,
-            recipe.learning_rate or (2e-3 if scratch else 2e-4 if run.whole else 2e-3),
+            recipe.learning_rate or (3e-3 if scratch else 2e-4 if run.whole else 2e-3),
             dropout if recipe.dropout is None else recipe.dropout,
             recipe.epochs or (math.inf if recipe.max_steps else epochs),
         )

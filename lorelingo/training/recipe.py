@@ -47,7 +47,7 @@ class Recipe:
     width: int = 256
     encoder_layers: int = 3
     decoder_layers: int = 2
-    pieces: int = 3000
+    pieces: int = 6000
 
     max_minutes: float | None = None
     max_steps: int | None = None
