@@ -21,6 +21,7 @@ LOCAL = "local"
 """The subfolder for all that never leaves the machine."""
 BASE_PATH = f"{LOCAL}/base.txt"
 SEEN_LINES = f"{LOCAL}/seen.npy"
+HELD_OUT = f"{LOCAL}/test.jsonl"
 PROGRESS = f"{LOCAL}/progress.jsonl"
 
 

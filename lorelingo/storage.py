@@ -4,7 +4,7 @@ import hashlib
 import os
 import shutil
 import uuid
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -19,6 +19,12 @@ def cache_folder() -> Path:
 
 def digest(*parts: object) -> str:
     return hashlib.blake2b(repr(parts).encode(), digest_size=12).hexdigest()
+
+
+def stamp(files: Iterable[Path]) -> str:
+    """Changes when any of these files does."""
+    found = (file for file in files if file.is_file())
+    return digest([(str(file.resolve()), file.stat().st_size, file.stat().st_mtime_ns) for file in found])
 
 
 def number(text: str) -> int:

@@ -28,9 +28,8 @@ def converted_folder(tokenizer: Tokenizer, adapter: Path | None, target: str, ex
     files = [tokenizer.spec.folder / name for name in (*MODEL_FILES, PICKLED_WEIGHTS)]
     if adapter:
         files += [adapter / name for name in (manifest.ADAPTER_CONFIG, manifest.ADAPTER_WEIGHTS, manifest.ADDED_ROWS)]
-    stamps = [(str(file.resolve()), file.stat().st_size, file.stat().st_mtime_ns) for file in files if file.is_file()]
     key = storage.digest(
-        _CONVERSION, ctranslate2.__version__, stamps, tokenizer.added, tokenizer.scripts, target, exact
+        _CONVERSION, ctranslate2.__version__, storage.stamp(files), tokenizer.added, tokenizer.scripts, target, exact
     )
     return storage.cache_folder() / "converted" / key
 

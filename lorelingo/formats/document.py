@@ -1,7 +1,7 @@
 """What every format offers."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 
 from lorelingo import languages
@@ -53,12 +53,19 @@ class Entry:
     is_name: bool = False
     """A row of a name sheet."""
 
+    def source(self, codes: Iterable[str]) -> str:
+        """Its text in the first of these languages that it has."""
+        return next((text for code in codes if (text := self.texts.get(code, "")).strip()), "")
+
 
 class Human(str):
     """A translation that a person wrote for this very entry, which is not to be marked as a draft."""
 
 
 class Document(ABC):
+    marks_drafts = False
+    """Whether a draft that is written here is `locked` until a person accepts it."""
+
     def __init__(self, file: File, reading: Reading, language: str | None = None) -> None:
         self.file, self.reading, self.language = file, reading, language
         """`language` is None if the file holds both sides."""

@@ -31,6 +31,8 @@ def _shown(msgid: str) -> str:
 
 
 class Catalogue(Document):
+    marks_drafts = True
+
     def __init__(self, file: File, reading: Reading, language: str | None) -> None:
         super().__init__(file, reading, language)
         try:

@@ -22,7 +22,6 @@ from lorelingo.training.setup import Run
 from lorelingo.translator import Request, Translator
 from lorelingo.translator.loading import CannotTranslate
 
-HELD_OUT = f"{manifest.LOCAL}/test.jsonl"
 _SCORED = 500
 
 
@@ -100,8 +99,8 @@ def finish(run: Run, described: Manifest) -> None:
     storage.write_file(made / ".gitignore", f"/{manifest.LOCAL}/\n")
     shutil.copyfile(run.work / "seen.npy", made / manifest.SEEN_LINES)
     if run.corpus.folder.is_relative_to(run.work):
-        shutil.copyfile(run.corpus.path("test"), made / HELD_OUT)
-    for name in (*SHARED_FILES, manifest.BASE_PATH, manifest.SEEN_LINES, HELD_OUT, STOP):
+        shutil.copyfile(run.corpus.path("test"), made / manifest.HELD_OUT)
+    for name in (*SHARED_FILES, manifest.BASE_PATH, manifest.SEEN_LINES, manifest.HELD_OUT, STOP):
         (run.folder / name).unlink(missing_ok=True)
     for path in sorted(made.rglob("*"), key=lambda path: path.name == manifest.MANIFEST):
         if path.is_file() and not (run.folder / path.relative_to(made)).exists():

@@ -8,6 +8,8 @@ import regex
 from lorelingo import languages
 
 SEVERITY = {
+    "broken_markup": 9.0,
+    "source_changed": 5.0,
     "untranslated": 5.0,
     "missing_term": 4.0,
     "forbidden_term": 4.0,

@@ -4,9 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from lorelingo import engines, languages, manifest
+from lorelingo import engines, languages, manifest, storage
 from lorelingo.engines.sharing import SharedEngine
 from lorelingo.errors import LorelingoError
+from lorelingo.families.spec import PICKLED_WEIGHTS
 from lorelingo.formats import Reading
 from lorelingo.hub.client import Access
 from lorelingo.hub.pull import Located, locate
@@ -14,6 +15,8 @@ from lorelingo.manifest import Scheme
 from lorelingo.terms.glossary import Glossary
 from lorelingo.translator import catalog
 from lorelingo.translator.decoder import Decoder, Direct, Pivot
+
+_DECISIVE = ("model.safetensors", PICKLED_WEIGHTS, manifest.ADAPTER_WEIGHTS)
 
 
 class CannotTranslate(LorelingoError):
@@ -31,6 +34,8 @@ class System:
     readable: tuple[str, ...]
     """Those of them that the model reads, in the order that it prefers. The others serve to match terms."""
     target: str
+    stamp: str
+    """Changes when the model's files do."""
     folder: Path | None = None
     note: str = ""
 
@@ -81,7 +86,8 @@ def load(model: str | Path | None, sources: tuple[str, ...], target: str, engine
         sources, readable, target = _direction(name, listing.pairs, sources, target)
         first = load(listing.steps[0], readable, listing.through, engine, access)
         second = load(listing.steps[1], (listing.through,), target, engine, access)
-        return System(name, Pivot(first.decoder, second.decoder), sources, readable, target, note=listing.note)
+        decoder = Pivot(first.decoder, second.decoder)
+        return System(name, decoder, sources, readable, target, first.stamp + second.stamp, note=listing.note)
     untrained = CannotTranslate(
         f"{name} cannot translate until it is trained: it needs an adapter. See `lorelingo train`."
     )
@@ -105,4 +111,6 @@ def load(model: str | Path | None, sources: tuple[str, ...], target: str, engine
         simplified = not found.adapter and target.startswith("zh") and bool(tokenizer.tags)
         scheme = Scheme(found.spec.prefix(readable[0], "zh-Hans" if simplified else target, tokenizer.tags))
     shared = SharedEngine(engines.load(tokenizer, found.adapter, target, engine))
-    return System(found.name, Direct(tokenizer, shared, scheme, simplified), sources, readable, target, found.folder)
+    stamp = storage.stamp(folder / name for folder in (found.folder, found.spec.folder) for name in _DECISIVE)
+    direct = Direct(tokenizer, shared, scheme, simplified)
+    return System(found.name, direct, sources, readable, target, stamp, found.folder)

@@ -1,0 +1,1 @@
+"""Compares systems on a test set, and says when the scores should not be trusted."""

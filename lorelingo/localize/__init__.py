@@ -1,0 +1,1 @@
+"""Fills in the translations that a game's files lack."""
