@@ -154,12 +154,13 @@ def build() -> argparse.ArgumentParser:
     command.add_argument("--glossary", type=Path, metavar="FILE", help="the glossary that each visitor starts with")
     _serving(command)
     command.add_argument("--auth", metavar="USER:PASSWORD", help="guards every route (or set LORELINGO_AUTH)")
+    command.add_argument("--shared", action="store_true", help="treat visitors as strangers, as behind a proxy")
     command.add_argument("--allow-training", action="store_true", help="show the Train tab on a public address too")
     command.add_argument(
         "--adapters", type=Path, metavar="DIR", help="where the app lists and trains adapters (default: ./adapters)"
     )
     command.add_argument(
-        "--memory", type=int, metavar="MB", help="for loaded models (default: a quarter of the machine's)"
+        "--memory", type=int, metavar="MB", help="for loaded models (default: a quarter of the machine's, up to 4096)"
     )
 
     command = _command(commands, "deploy", "models.deploy", "Create a Space that serves these models.")

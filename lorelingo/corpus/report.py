@@ -34,7 +34,7 @@ class Report:
         dropped = ", ".join(f"{count:,} {reason}" for reason, count in self.dropped.most_common())
         return f"Kept {kept}. Dropped {dropped or 'nothing'}."
 
-    def html(self, base: Tokenizer | None = None, whole_page: bool = True) -> str:
+    def html(self, base: Tokenizer | None = None, whole_page: bool = True, locale: str = "en") -> str:
         lost = {
             code: sorted(
                 base.unspellable("".join(chars), "target" if code == self.languages[-1] else "source", exactly=True)
@@ -43,5 +43,5 @@ class Report:
             if base
         }
         return pages.render(
-            "corpus", whole_page, report=self, lengths=self._lengths, bin=_BIN, base=base and base.spec.name, lost=lost
+            "corpus", whole_page, locale, report=self, lengths=self._lengths, bin=_BIN, base=base and base.spec.name, lost=lost
         )

@@ -22,6 +22,7 @@ Model = Any
 
 # These settings can make the libraries import or fetch code, so they are never taken from a repo.
 _UNTRUSTED_SETTINGS = ("auto_map", "quantization_config", "attn_implementation", "transformers_weights")
+_DERIVED = ("embed_positions.weight", "embed_tokens.weight", "final_logits_bias")
 _LORA_SETTINGS = (
     "r lora_alpha target_modules exclude_modules use_rslora use_dora rank_pattern alpha_pattern "
     "layers_to_transform layers_pattern modules_to_save bias"
@@ -42,7 +43,12 @@ def load_stock(spec: Spec, dropout: float = 0.0) -> Model:
         settings["tie_word_embeddings"] = False  # how T5's config is told not to scale
     try:
         config = model_class.config_class(**settings)
-        return model_class.from_pretrained(spec.folder, config=config, dtype=torch.float32, weights_only=True).eval()
+        model, found = model_class.from_pretrained(
+            spec.folder, config=config, dtype=torch.float32, weights_only=True, output_loading_info=True
+        )
+        if absent := [key for key in found["missing_keys"] if not key.endswith(_DERIVED)]:
+            raise ValueError(f"there is no {min(absent)}")
+        return model.eval()
     except Exception as error:  # each weight format fails in its own way
         raise LorelingoError(f"The weights of {spec.name} are missing or damaged: {first_line(error)}") from error
 

@@ -1,7 +1,7 @@
 """Calls to the Hub, with their failures put in plain words."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 
@@ -27,8 +27,8 @@ class Access:
 
     owner: bool = True
     """The owner may use their token and their folders. A visitor may load only public repos."""
-    max_bytes: int | None = None
-    """The most that may still be downloaded."""
+    spend: Callable[[str, int], None] | None = None
+    """Told the name and bytes of each download before it starts. It may refuse."""
 
     @property
     def token(self) -> bool | None:

@@ -145,10 +145,8 @@ def _download(name: str, commit: str, access: Access) -> tuple[Path, list[str]]:
     if PICKLED_WEIGHTS in sizes and not {"model.safetensors", manifest.ADAPTER_CONFIG, manifest.MANIFEST} & set(sizes):
         files.append(PICKLED_WEIGHTS)
     new = sum(sizes[file] or 0 for file in files if not try_to_load_from_cache(name, file, revision=commit))
-    if access.max_bytes is not None and new > max(0, access.max_bytes):
-        raise LorelingoError(
-            f"{name} needs {new >> 20} MB, which is more than this server has left for visitors' models."
-        )
+    if access.spend:
+        access.spend(name, new)
     for file in files:
         path = Path(api.hf_hub_download(name, file, revision=commit))
         folder = path.parents[file.count("/")]

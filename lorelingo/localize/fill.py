@@ -1,7 +1,7 @@
 """`fill`: translates what is missing, and leaves all else as it was."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
@@ -31,7 +31,7 @@ class Fill:
         """After a run, what the workbook holds: the most doubtful first."""
         self.counts: Counter[str] = Counter()
 
-    def run(self, corrections: review.Corrections | None = None) -> Iterator[tuple[int, int]]:
+    def run(self, corrections: review.Corrections | None = None) -> Generator[tuple[int, int], None, None]:
         """Yields how many distinct lines are translated, of how many. `corrections` go before the workbook's."""
         self.counts.clear()
         path = self.output.beside(".journal")

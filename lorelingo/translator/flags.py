@@ -2,6 +2,7 @@
 
 import unicodedata
 from collections.abc import Iterable
+from functools import cache
 
 import regex
 
@@ -26,7 +27,7 @@ _REPEAT = regex.compile(
     r"(\b\p{L}[\p{L} ,'-]{2,60}?)(?:[ ,.-]+\1\b)+|(\p{L}.{1,30}?)(?:[, ]?\2){2,}|(\p{L})\3{4,}", regex.IGNORECASE
 )
 _ECHO = regex.compile(r"\b(\w+)\b\W+\1\b|([^\W\x00-\u2e7f]{2,})\W*\2|(\p{L})\3{2}", regex.IGNORECASE)
-_NUMBER = regex.compile(r"[0-9]+(?:(?:[.,]|[ \u00a0](?=[0-9]{3}\b))[0-9]+)*")
+NUMBER = regex.compile(r"[0-9]+(?:(?:[.,]|[ \u00a0](?=[0-9]{3}\b))[0-9]+)*")
 _HAN_NUMBER = regex.compile("[〇零一二兩两三四五六七八九十百千萬万半]")
 
 
@@ -54,8 +55,17 @@ def odd_length(source: str, text: str) -> bool:
 
 
 def _numbers(text: str) -> set[str]:
-    found = _NUMBER.findall(text if text.isascii() else unicodedata.normalize("NFKC", text))
+    found = NUMBER.findall(text if text.isascii() else unicodedata.normalize("NFKC", text))
     return {regex.sub(r"\D", "", number) for number in found}
+
+
+@cache
+def leftover(language: str, target: str) -> "regex.Pattern[str] | None":
+    """Matches what is left of the source's script, where the target has another."""
+    foreign = [script for script in languages.scripts(language) if script not in languages.scripts(target)]
+    if foreign == ["Latin"]:
+        return regex.compile(r"\b[a-z]{4,}\b", regex.ASCII)
+    return regex.compile("[" + "".join(rf"\p{{Script={script}}}" for script in foreign) + "]+") if foreign else None
 
 
 def of(source: str, text: str, language: str, target: str, terms: Iterable[str] = ()) -> set[str]:
@@ -66,15 +76,10 @@ def of(source: str, text: str, language: str, target: str, terms: Iterable[str] 
         found.add("changed_number")
     if odd_length(source, text):
         found.add("odd_length")
-    if foreign := [script for script in languages.scripts(language) if script not in languages.scripts(target)]:
+    if pattern := leftover(language, target):
         for term in terms:
             text = text.replace(term, " ")
-        leftover = (
-            r"\b\p{Ll}{4,}\b"
-            if foreign == ["Latin"]
-            else "[" + "".join(rf"\p{{Script={script}}}" for script in foreign) + "]"
-        )
-        if regex.search(leftover, text, regex.ASCII * (foreign == ["Latin"])):
+        if pattern.search(text):
             found.add("source_script")
     elif text == source and len(source.split()) > 3:
         found.add("untranslated")

@@ -4,7 +4,7 @@ import copy
 import math
 import os
 import unicodedata
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, overload
@@ -16,7 +16,7 @@ from lorelingo.formats.jsons import Records
 from lorelingo.hub.client import OWNER, Access
 from lorelingo.markup import MARKUP, Markup
 from lorelingo.terms.glossary import Glossary, LineTerms, Term
-from lorelingo.translator import flags, loading, placing
+from lorelingo.translator import flags, loading, placing, portions
 from lorelingo.translator.enforcer import Enforcer
 from lorelingo.translator.passages import Passage, Segmenter, assemble, plain_sentences
 from lorelingo.translator.records import Request, TermResult, Translation
@@ -97,6 +97,17 @@ class Translator:
             if sum(term.applied for term in other.terms) > sum(term.applied for term in results[n].terms):
                 results[n] = other
         return results
+
+    def stream(self, line: Line) -> Iterator[Translation]:
+        """The translation of one long text so far, again and again until it is whole."""
+        request = self._request(line)
+        texts = {code: text for code, text in request.texts.items() if text.strip()}
+        if len(texts) != 1 or request.terms:
+            yield self.translate(request)
+            return
+        [(code, text)], whole = texts.items(), Translation("")
+        for portion in portions.split(text, self.markup):
+            yield (whole := portions.join(whole, self.translate(Request({code: portion})), self.target))
 
     def alternatives(self, line: Line, count: int = 3) -> list[Translation]:
         """Other translations of one line, with the same terms and markup."""
