@@ -22,7 +22,10 @@ def _table(path: Path) -> list[dict[str, str]]:
 def _rows(path: Path, codes: Sequence[str]) -> list[dict[str, str]]:
     columns = {code: column for code in codes if (column := languages.closest(code, _LANGUAGES))}
     return [
-        {code: row[column] if code == column else orthography.to_script(row[column], code) for code, column in columns.items()}
+        {
+            code: row[column] if code == column else orthography.to_script(row[column], code)
+            for code, column in columns.items()
+        }
         for row in _table(path)
     ]
 

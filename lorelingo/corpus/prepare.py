@@ -119,7 +119,7 @@ def _check_output(inputs: sources.Inputs, folder: Path) -> None:
     if folder.is_file():
         raise LorelingoError(f"{folder} is a file. The output must be a folder.")
     if any(
-        folder.resolve().is_relative_to(path) or path.parent == folder.resolve() and path.name in _FILES
+        folder.resolve().is_relative_to(path) or (path.parent == folder.resolve() and path.name in _FILES)
         for path in (Path(name).resolve() for name in inputs)
     ):
         raise LorelingoError("The output would mix with the input. Choose another folder.")

@@ -43,5 +43,12 @@ class Report:
             if base
         }
         return pages.render(
-            "corpus", whole_page, locale, report=self, lengths=self._lengths, bin=_BIN, base=base and base.spec.name, lost=lost
+            "corpus",
+            whole_page,
+            locale,
+            report=self,
+            lengths=self._lengths,
+            bin=_BIN,
+            base=base and base.spec.name,
+            lost=lost,
         )

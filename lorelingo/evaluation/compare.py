@@ -61,7 +61,7 @@ class Comparison:
         return [metrics.sentence_chrf(output.texts, self.test.references) for output in self.outputs]
 
     def verdict(self, number: int) -> str:
-        """"better", "worse" or "unclear": what the bootstrap says of a system's BLEU against the baseline's."""
+        """ "better", "worse" or "unclear": what the bootstrap says of a system's BLEU against the baseline's."""
         scores = self.systems[number]
         if scores["p_value"] is None or scores["p_value"] >= SIGNIFICANT:
             return "unclear"
@@ -92,4 +92,9 @@ class Comparison:
 
     def to_json(self) -> dict[str, Any]:
         reading = self.test.reading
-        return {"systems": self.systems, "sources": reading.sources, "target": reading.target, "warnings": self.warnings}
+        return {
+            "systems": self.systems,
+            "sources": reading.sources,
+            "target": reading.target,
+            "warnings": self.warnings,
+        }

@@ -21,7 +21,12 @@ _CHUNK = 512
 
 class Fill:
     def __init__(
-        self, source: Path, output: Path, translator: Translator, reading: Reading | None = None, beams: int | None = None
+        self,
+        source: Path,
+        output: Path,
+        translator: Translator,
+        reading: Reading | None = None,
+        beams: int | None = None,
     ) -> None:
         self.translator, self.beams = translator, beams
         self.reading = replace(reading or Reading(translator.sources, translator.target), filling=True)

@@ -71,7 +71,9 @@ class Journal:
 
     def keep_records(self, files: Mapping[str, Records]) -> None:
         def encoded(records: Records) -> str:
-            return json.dumps({k: (r.source, r.given, r.written, r.drafted, r.edit, r.note) for k, r in records.items()})
+            return json.dumps(
+                {k: (r.source, r.given, r.written, r.drafted, r.edit, r.note) for k, r in records.items()}
+            )
 
         self._store("files", ((name, encoded(records)) for name, records in files.items()))
 

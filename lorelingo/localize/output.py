@@ -26,7 +26,11 @@ class Output:
             self.path.exists() and self.path.samefile(source)
         ):
             raise LorelingoError("The output would overwrite the input, or lie inside it. Choose another.")
-        if self.single and self.path.suffix.lower() in (".xlsx", ".zip") and self.path.suffix.lower() != source.suffix.lower():
+        if (
+            self.single
+            and self.path.suffix.lower() in (".xlsx", ".zip")
+            and self.path.suffix.lower() != source.suffix.lower()
+        ):
             raise LorelingoError(f"The output has the type of the input, so its name must end in {source.suffix}.")
         if not self.single and not self._zipped and self.path.is_file():
             raise LorelingoError(f"{self.path.name} is a file. The output must be a folder or a zip.")
@@ -62,7 +66,9 @@ class Output:
 def _arrange(source: Path, reading: Reading) -> tuple[dict[str, trees.Bundle], dict[str, File]]:
     found = trees.bundles([source], reading)
     joined = [bundle for bundle in found if None not in bundle.files]
-    label = next((bundle.labels[reading.target] for bundle in joined if reading.target in bundle.labels), reading.target)
+    label = next(
+        (bundle.labels[reading.target] for bundle in joined if reading.target in bundle.labels), reading.target
+    )
     named = {
         bundle.name if None in bundle.files else bundle.labels.get(reading.target, label).join(bundle.pattern): bundle
         for bundle in found

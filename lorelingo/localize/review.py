@@ -71,7 +71,9 @@ def read(path: Path, reading: Reading) -> Corrections:
     for grid in grids.open_grids(File.at(path), reading)[:1] if path.is_file() else ():
         header, *rows = grid.rows()
         if missing := {"file", "key", reading.target} - set(header):
-            raise LorelingoError(f"{path.name} has lost its column {min(missing)!r}. Put it back, or move the file away.")
+            raise LorelingoError(
+                f"{path.name} has lost its column {min(missing)!r}. Put it back, or move the file away."
+            )
         sources = [label for label in header if languages.spelled(label) and label != reading.target]
         for cells in (dict(zip(header, row, strict=False)) for row in rows):
             draft, text = cells.get("draft", ""), cells.get(reading.target, "")

@@ -17,7 +17,7 @@ _HAN = r"[\p{Script=Han}々]"
 _JAPANESE = [regex.compile(pattern) for pattern in (_KATAKANA, _HAN + "{2,8}", rf"{_HAN}*{_KATAKANA}{_HAN}*")]
 _CAPITALS = regex.compile(r"\p{Lu}[\p{L}’'-]*\p{Ll}(?: (?:of |the |of the )?\p{Lu}[\p{L}’'-]+){0,3}")
 _WORD = regex.compile(r"\p{L}[\p{L}’'-]*\p{L}")
-_CJK_RUN = regex.compile(rf"[\p{{Script=Han}}\p{{Script=Hiragana}}\p{{Script=Katakana}}ー々·・‧]+")
+_CJK_RUN = regex.compile(r"[\p{Script=Han}\p{Script=Hiragana}\p{Script=Katakana}ー々·・‧]+")
 _CLAUSE = regex.compile(r"[\p{L}’' -]+")
 
 

@@ -103,12 +103,17 @@ class Learner(nn.Module):
         chances[list(chain.from_iterable(batch.labels))] = 1
         chances[pad] = 0
         drawn = torch.rand(len(chances), generator=torch.Generator().manual_seed(seed or 0)) < chances
-        ids, bias = drawn.nonzero()[:, 0].to(device), -chances[drawn].log().to(device)  # each counts for those like it that were not drawn
+        ids, bias = (
+            drawn.nonzero()[:, 0].to(device),
+            -chances[drawn].log().to(device),
+        )  # each counts for those like it that were not drawn
         tables = models.tables(self.model)
         head = "head" if "head" in tables else "embedding"
         if "bias" in tables:
             bias = bias + self._with_added("bias", ids, tables["bias"][ids])
-        logits = functional.linear(states, self._with_added(head, ids, functional.embedding(ids, tables[head])), bias).float()
+        logits = functional.linear(
+            states, self._with_added(head, ids, functional.embedding(ids, tables[head])), bias
+        ).float()
         places = torch.searchsorted(ids, labels)
         loss = functional.cross_entropy(logits, places, reduction="sum")
         return loss, (logits.argmax(1) == places).sum() if seed is None else loss.new_zeros(())

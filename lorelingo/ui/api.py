@@ -16,7 +16,9 @@ from lorelingo.ui.widgets import explaining
 
 def build(studio: Studio) -> None:
     def chosen(model: str, source: str, target: str, glossary: object) -> tuple[Translator, str]:
-        if not isinstance(glossary, dict | None) or not all(isinstance(text, str | None) for text in (model, source, target)):
+        if not isinstance(glossary, dict | None) or not all(
+            isinstance(text, str | None) for text in (model, source, target)
+        ):
             raise LorelingoError('Give the model and languages as text, and the glossary as {"source": "target"}.')
         studio.limits.check("terms", len(glossary or ()))
         own = files.from_rows(("", {"source": one, "target": other}) for one, other in (glossary or {}).items())
@@ -74,4 +76,6 @@ def build(studio: Studio) -> None:
         return list(studio.pool.offers)
 
     for endpoint in (translate, translate_batch, compare, systems):
-        gr.api(explaining(studio, endpoint), api_name=endpoint.__name__, concurrency_limit=1 if endpoint is compare else 32)
+        gr.api(
+            explaining(studio, endpoint), api_name=endpoint.__name__, concurrency_limit=1 if endpoint is compare else 32
+        )

@@ -17,7 +17,14 @@ from lorelingo.ui.studio import Studio, Visitor
 from lorelingo.ui.tabs import adapters, compare, files, glossary, train, translate
 from lorelingo.ui.widgets import Page, language_choices, locale_of, notes, words
 
-_TABS = {"translate": translate, "files": files, "glossary": glossary, "compare": compare, "train": train, "adapters": adapters}
+_TABS = {
+    "translate": translate,
+    "files": files,
+    "glossary": glossary,
+    "compare": compare,
+    "train": train,
+    "adapters": adapters,
+}
 _FONTS = ["system-ui", "Segoe UI", "Noto Sans", "sans-serif"]
 
 
@@ -26,11 +33,21 @@ def build(studio: Studio) -> gr.Blocks:
         gr.HTML(f'<div class="ll-title"><h1>Lorelingo</h1><span>{words("tagline")}</span></div>')
         with gr.Row():
             system = gr.Dropdown(
-                list(studio.pool.offers), value=None, label=words("system"), allow_custom_value=True, scale=2, elem_id="system"
+                list(studio.pool.offers),
+                value=None,
+                label=words("system"),
+                allow_custom_value=True,
+                scale=2,
+                elem_id="system",
             )
             source, target = (
                 gr.Dropdown(
-                    language_choices(), value=None, label=words(side), allow_custom_value=True, min_width=110, elem_id=side
+                    language_choices(),
+                    value=None,
+                    label=words(side),
+                    allow_custom_value=True,
+                    min_width=110,
+                    elem_id=side,
                 )
                 for side in ("from", "to")
             )
@@ -48,7 +65,9 @@ def build(studio: Studio) -> gr.Blocks:
                 return page.choose(visitor, name, warnings=refusals)
             return [*[gr.skip()] * 3, notes(warnings=[studio.told(refusal) for refusal in refusals]), gr.skip()]
 
-        page.on([system.input, source.input, target.input], page.choice, page.bar, trigger_mode="always_last")(page.choose)
+        page.on([system.input, source.input, target.input], page.choice, page.bar, trigger_mode="always_last")(
+            page.choose
+        )
         api.build(studio)
     return app.queue(max_size=studio.limits.queue, default_concurrency_limit=4)
 
@@ -68,7 +87,9 @@ def launch(settings: Settings, browser: bool = False, wait: bool = True) -> gr.B
             max_file_size=studio.limits.upload_bytes,
             max_threads=64,
             state_session_capacity=1000,
-            theme=gr.themes.Default(primary_hue="teal", neutral_hue="slate", font=_FONTS, font_mono=["ui-monospace", "monospace"]),
+            theme=gr.themes.Default(
+                primary_hue="teal", neutral_hue="slate", font=_FONTS, font_mono=["ui-monospace", "monospace"]
+            ),
             css_paths=storage.DATA / "pages" / "style.css",
             i18n=words,
             footer_links=["api", "settings"],

@@ -33,7 +33,9 @@ class Guard:
         waiting: list[Message] = []
         if not _is_upload(request):
             if _names_a_url(body := await request.body()):
-                return await JSONResponse({"error": "Upload the file. Links are not fetched."}, 400)(scope, receive, send)
+                return await JSONResponse({"error": "Upload the file. Links are not fetched."}, 400)(
+                    scope, receive, send
+                )
             waiting.append({"type": "http.request", "body": body})
 
         async def again() -> Message:
@@ -50,7 +52,10 @@ class Guard:
         if not self.settings.public:
             # A visitor here has the owner's rights, so neither another site's page nor a proxy may be one.
             origin = headers.get("origin", "")
-            hosts = [request.url.hostname, *([urlsplit(origin).hostname] if origin.startswith(("http", "null")) else [])]
+            hosts = [
+                request.url.hostname,
+                *([urlsplit(origin).hostname] if origin.startswith(("http", "null")) else []),
+            ]
             if "x-forwarded-for" in headers or any(host not in LOOPBACK for host in hosts):
                 return 403, "This server is only for its own machine. To let others in, start it with --shared."
         if request.scope["path"].lower().startswith(_CLOSED):
@@ -64,7 +69,11 @@ class Guard:
             return 413, f"The request is larger than the limit of {most >> 20} MB."
         if self._busy >= 2 * self.limits.queue:
             return 429, "The server is busy. Try again in a moment."
-        if _is_upload(request) and self.settings.public and size + await run_in_threadpool(_held) > self.limits.disk_bytes:
+        if (
+            _is_upload(request)
+            and self.settings.public
+            and size + await run_in_threadpool(_held) > self.limits.disk_bytes
+        ):
             return 507, "The server has no room for uploads now. Try again later."
         return None
 

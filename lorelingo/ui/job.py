@@ -46,4 +46,8 @@ class Job:
         if self.state != "failed":
             return ""
         lines = self._log.read_text(encoding="utf-8", errors="replace").strip().splitlines()
-        return "It was stopped before its first step." if self._stopping else "".join(lines[-1:]).removeprefix("lorelingo: ")
+        return (
+            "It was stopped before its first step."
+            if self._stopping
+            else "".join(lines[-1:]).removeprefix("lorelingo: ")
+        )

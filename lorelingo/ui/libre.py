@@ -83,7 +83,9 @@ def _translate(studio: Studio, fields: Fields) -> Fields:
         raise LorelingoError("Give q as text or a list of texts, with source and target.")
     studio.limits.check("characters", sum(len(text) + 1 for text in texts) - 1)
     target = {"zt": "zh-Hant"}.get(target or "") or languages.normalize(target or "")
-    fits = [fit for fit in _served(studio) if languages.closeness(target, fit[2]) and fields.get("model", fit[0]) == fit[0]]
+    fits = [
+        fit for fit in _served(studio) if languages.closeness(target, fit[2]) and fields.get("model", fit[0]) == fit[0]
+    ]
     detected = source == "auto" and bool(fits)
     if detected:
         source = max((fit[1] for fit in fits), key=lambda code: languages.resemblance(" ".join(texts), code))

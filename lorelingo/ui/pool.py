@@ -63,7 +63,9 @@ class Pool:
     def _spend(self, name: str, size: int) -> None:
         with self._lock:
             if self._spent + size > self.settings.limits.disk_bytes:
-                raise LorelingoError(f"{name} needs {size >> 20} MB, more than this server has left for visitors' models.")
+                raise LorelingoError(
+                    f"{name} needs {size >> 20} MB, more than this server has left for visitors' models."
+                )
             self._spent += size
 
     def locate(self, offer: Offer) -> Located:
@@ -142,7 +144,9 @@ class Pool:
         if self.settings.compare_first:
             names.reverse()
         elif not self.settings.models and self.settings.source and self.settings.target:
-            fit = catalog.for_pair(languages.normalize_all(self.settings.source)[0], languages.normalize(self.settings.target))
+            fit = catalog.for_pair(
+                languages.normalize_all(self.settings.source)[0], languages.normalize(self.settings.target)
+            )
             names.sort(key=lambda name: not fit or name != fit.model)
         for name in names:
             try:

@@ -62,7 +62,9 @@ class Studio:
     def glossary_of(self, visitor: Visitor) -> Glossary:
         return self.glossary if visitor.glossary is None else visitor.glossary
 
-    def translator(self, visitor: Visitor, name: str, source: str, target: str, use_glossary: bool = True) -> Translator:
+    def translator(
+        self, visitor: Visitor, name: str, source: str, target: str, use_glossary: bool = True
+    ) -> Translator:
         shared = self.pool.translator(self.offer(visitor, name), source or "", target or "")
         return shared.using(self.glossary_of(visitor) + shared.glossary if use_glossary else Glossary())
 

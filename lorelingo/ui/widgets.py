@@ -81,7 +81,12 @@ class Page:
         return wire
 
     def choose(
-        self, visitor: Visitor, name: str, source: str | None = None, target: str | None = None, warnings: Sequence[str] = ()
+        self,
+        visitor: Visitor,
+        name: str,
+        source: str | None = None,
+        target: str | None = None,
+        warnings: Sequence[str] = (),
     ) -> list[Any]:
         """New values for the `bar`, once the system has loaded."""
         studio, offer = self.studio, self.studio.offer(visitor, name)

@@ -28,7 +28,9 @@ def build(page: Page) -> None:
         load = gr.Button(words("load"), variant="primary", elem_id="adapter-load")
         read = gr.Button(words("read_card"), elem_id="adapter-read")
     status = gr.HTML(elem_id="adapter-status")
-    card = gr.Textbox(label=words("card"), max_lines=30, interactive=False, visible=False, autoscroll=False, elem_id="card")
+    card = gr.Textbox(
+        label=words("card"), max_lines=30, interactive=False, visible=False, autoscroll=False, elem_id="card"
+    )
 
     def listed(visitor: Visitor, names: list[str]) -> tuple[Any, str]:
         found = pages.phrase(visitor.locale, "found", count=len(names), names=", ".join(names))
@@ -56,7 +58,10 @@ def build(page: Page) -> None:
         name = _named(name, revision)
         if not studio.settings.public:
             pool.forget(studio.offer(visitor, name))
-        return [*page.choose(visitor, name, source, target), notes(pages.phrase(visitor.locale, "now_using", name=name))]
+        return [
+            *page.choose(visitor, name, source, target),
+            notes(pages.phrase(visitor.locale, "now_using", name=name)),
+        ]
 
 
 def _named(name: str | None, revision: str | None) -> str:

@@ -27,7 +27,9 @@ def build(page: Page) -> None:
         with gr.Column(scale=2, min_width=280):
             systems = gr.Dropdown([], label=words("systems"), multiselect=True, max_choices=_MOST, elem_id="systems")
             built_in = gr.Dropdown([_SAMPLE], label=words("test_set"), elem_id="built-in")
-        upload = gr.File(label=words("own_test_set"), file_count="multiple", height=165, min_width=280, elem_id="test-set")
+        upload = gr.File(
+            label=words("own_test_set"), file_count="multiple", height=165, min_width=280, elem_id="test-set"
+        )
     with gr.Accordion(words("other_engine"), open=False, elem_id="other-engine"), gr.Row():
         pasted = gr.Textbox(label=words("pasted"), lines=5, max_lines=10, scale=2, elem_id="pasted")
         files = gr.File(label=words("output_files"), file_count="multiple", height=165, elem_id="hypotheses")

@@ -52,14 +52,23 @@ def build(page: Page) -> None:
                 progress = pages.phrase(visitor.locale, "progress", done=done, total=total)
                 yield [notes(progress, done=done / (total or 1)), *[gr.skip()] * 3]
         rows = [
-            [_source(row, job), row.correction or row.draft, ", ".join(pages.phrase(visitor.locale, flag) for flag in row.flags), _place(row)]
+            [
+                _source(row, job),
+                row.correction or row.draft,
+                ", ".join(pages.phrase(visitor.locale, flag) for flag in row.flags),
+                _place(row),
+            ]
             for row in job.rows[:_SHOWN]
         ]
         files = [str(path) for path in (job.output.path, job.workbook) if path.is_file()]
         yield [notes(job.summary()), gr.update(visible=True), files, rows]
 
-    @page.on([go.click], [*page.choice, upload, columns, encoding], outputs, concurrency_limit=2, show_progress="hidden")
-    def fill(visitor: Visitor, name: str, source: str, target: str, file: str, columns: str, encoding: str) -> Iterator[Any]:
+    @page.on(
+        [go.click], [*page.choice, upload, columns, encoding], outputs, concurrency_limit=2, show_progress="hidden"
+    )
+    def fill(
+        visitor: Visitor, name: str, source: str, target: str, file: str, columns: str, encoding: str
+    ) -> Iterator[Any]:
         path, translator = studio.uploaded(file), studio.translator(visitor, name, source, target)
         yield [notes(done=0), gr.update(visible=False), None, []]
         reading = Reading.of(",".join((source, *translator.sources)), target, encoding or None, columns)

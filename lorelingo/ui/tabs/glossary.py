@@ -31,7 +31,9 @@ def build(page: Page) -> None:
         copy = gr.Button(words("copy_terms"), size="md", elem_id="term-copy")
         download = gr.Button(words("download"), size="md", elem_id="term-download")
         clear = gr.Button(words("clear"), size="md", elem_id="term-clear")
-    saved = gr.File(label=words("download"), file_count="multiple", visible=False, interactive=False, elem_id="term-file")
+    saved = gr.File(
+        label=words("download"), file_count="multiple", visible=False, interactive=False, elem_id="term-file"
+    )
     status = gr.HTML(elem_id="term-status")
     search = gr.Textbox(label=words("search"), elem_id="term-search")
     table = gr.Dataframe(headers=list(files.FIELDS), type="array", interactive=True, elem_id="terms")
@@ -43,7 +45,9 @@ def build(page: Page) -> None:
 
     def show(visitor: Visitor, query: str, warnings: Sequence[str] = ()) -> list[Any]:
         query = fold(query or "").strip()
-        terms = (term for term in studio.glossary_of(visitor) if query in fold(f"{term.source} {term.target} {term.note}"))
+        terms = (
+            term for term in studio.glossary_of(visitor) if query in fold(f"{term.source} {term.target} {term.note}")
+        )
         visitor.shown_terms = list(islice(terms, _SHOWN))
         return [list(map(files.to_row, visitor.shown_terms)), counted(visitor, warnings), gr.update(visible=False)]
 
@@ -51,7 +55,9 @@ def build(page: Page) -> None:
         studio.limits.check("terms", len(terms))
         visitor.glossary = Glossary(dict.fromkeys(terms))
 
-    page.on([search.input, page.chosen.change], [search], shown, show_progress="hidden", trigger_mode="always_last")(show)
+    page.on([search.input, page.chosen.change], [search], shown, show_progress="hidden", trigger_mode="always_last")(
+        show
+    )
 
     @page.on([add.click, new_target.submit], [search, new_source, new_target], [*shown, new_source, new_target])
     def add_term(visitor: Visitor, query: str, source: str, target: str) -> list[Any]:

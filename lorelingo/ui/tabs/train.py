@@ -32,10 +32,14 @@ def build(page: Page) -> None:
         corpus = gr.File(label=words("corpus"), file_count="multiple", height=190, min_width=280, elem_id="corpus")
         with gr.Column(scale=2, min_width=280):
             with gr.Row():
-                sources = gr.Dropdown(language_choices(), label=words("from"), multiselect=True, max_choices=2, elem_id="train-from")
+                sources = gr.Dropdown(
+                    language_choices(), label=words("from"), multiselect=True, max_choices=2, elem_id="train-from"
+                )
                 target = gr.Dropdown(language_choices(), label=words("to"), allow_custom_value=True, elem_id="train-to")
             with gr.Row():
-                base = gr.Dropdown(_bases(studio), label=words("base"), allow_custom_value=True, scale=2, elem_id="train-base")
+                base = gr.Dropdown(
+                    _bases(studio), label=words("base"), allow_custom_value=True, scale=2, elem_id="train-base"
+                )
                 name = gr.Textbox("my-adapter", label=words("name"), min_width=110, elem_id="train-name")
                 minutes = gr.Number(10, label=words("minutes"), min_width=80, elem_id="train-minutes")
     with gr.Row():
@@ -72,7 +76,12 @@ def build(page: Page) -> None:
 
     @page.on([page.chosen.change], page.choice, [sources, target, base, *watched], show_progress="hidden")
     def fit(visitor: Visitor, system: str, source: str, target: str) -> list[Any]:
-        return [[source] * (source in languages.LANGUAGES), target, system if system in _bases(studio) else gr.skip(), *watch(visitor)]
+        return [
+            [source] * (source in languages.LANGUAGES),
+            target,
+            system if system in _bases(studio) else gr.skip(),
+            *watch(visitor),
+        ]
 
     @page.on([inspect.click], [corpus, sources, target, base], [corpus_report], concurrency_limit=1)
     def check(visitor: Visitor, uploads: list[str], sources: list[str], target: str, base: str) -> str:

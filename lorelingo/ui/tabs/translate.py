@@ -27,7 +27,9 @@ def build(page: Page) -> None:
         more = gr.Button(words("alternatives"), elem_id="alternatives")
         use_glossary = gr.Checkbox(True, label=words("use_glossary"), elem_id="use-glossary")
     marks, others = gr.HTML(elem_id="marks"), gr.HTML(elem_id="others")
-    examples = gr.Dataset(components=["textbox"], samples=[[""]], label=words("examples"), type="index", elem_id="examples")
+    examples = gr.Dataset(
+        components=["textbox"], samples=[[""]], label=words("examples"), type="index", elem_id="examples"
+    )
     inputs = [*page.choice, text, second, use_glossary]
 
     def prepared(visitor: Visitor, *values: Any) -> tuple[Translator, Request]:
