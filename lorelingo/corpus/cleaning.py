@@ -10,8 +10,9 @@ from lorelingo.formats import Entry
 from lorelingo.markup import MARKUP, Markup
 
 _ASIDE = re.compile(
-    r"\s*[(（\[【]\s*(?:applause|laughter|laughs|music|cheers|cheering|sighs|video|audio|inaudible|applause ends|music ends|"
-    r"beifall|applaus|lachen|gelächter|musik|掌[声聲]|鼓掌|笑[声聲]?|众笑|眾笑|观众笑声|音[乐樂]|欢呼声?|歡呼聲?|拍手|音楽|歓声)\s*[)）\]】]",
+    r"\s*[(（\[【]\s*(?:applause|laughter|laughs|music|cheers|cheering|sighs|video|audio|inaudible|"
+    r"applause ends|music ends|beifall|applaus|lachen|gelächter|musik|"
+    r"掌[声聲]|鼓掌|笑[声聲]?|众笑|眾笑|观众笑声|音[乐樂]|欢呼声?|歡呼聲?|拍手|音楽|歓声)\s*[)）\]】]",
     re.IGNORECASE,
 )
 _QUOTE = re.compile('["“”„«»「」『』]')

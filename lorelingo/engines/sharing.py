@@ -7,7 +7,7 @@ from concurrent.futures import Future
 from lorelingo.engines.interface import Engine, Hypothesis, Ids, Search
 
 _SMALL = 32
-"""A call with more inputs is a batch already. It goes straight through, so its result never depends on other callers."""
+"""A call with more inputs is a batch already. It goes straight through, unaffected by other callers."""
 
 
 class SharedEngine:

@@ -23,7 +23,10 @@ Model = Any
 # These settings can make the libraries import or fetch code, so they are never taken from a repo.
 _UNTRUSTED_SETTINGS = ("auto_map", "quantization_config", "attn_implementation", "transformers_weights")
 _DERIVED = ("embed_positions.weight", "embed_tokens.weight", "final_logits_bias")
-_LORA_SETTINGS = ["r", "lora_alpha", "target_modules", "exclude_modules", "use_rslora", "use_dora", "rank_pattern", "alpha_pattern", "layers_to_transform", "layers_pattern", "modules_to_save", "bias"]
+_LORA_SETTINGS = (
+    *("r", "lora_alpha", "target_modules", "exclude_modules", "use_rslora", "use_dora", "rank_pattern"),
+    *("alpha_pattern", "layers_to_transform", "layers_pattern", "modules_to_save", "bias"),
+)
 
 os.environ.setdefault("DISABLE_SAFETENSORS_CONVERSION", "1")
 torch.backends.cuda.enable_cudnn_sdp(False)  # it compiles a plan for each new shape, and every batch has one

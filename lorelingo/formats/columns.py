@@ -1,6 +1,5 @@
 """Finds a table's header row and the column of each language."""
 
-import os
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -13,13 +12,14 @@ from lorelingo.formats.document import Reading
 HEAD = 200
 """How many rows are looked at."""
 _ROLES = {
-    "source": "source src original source-text source-term original-text term input from 原文 源文 原句 源语言 來源 来源 "
-    "術語 术语 用語 原語 翻訳元 ソース",
+    "source": "source src original source-text source-term original-text term input from 原文 源文 原句 "
+    "源语言 來源 来源 術語 术语 用語 原語 翻訳元 ソース",
     "target": "target tgt trg dst translation translated target-text target-term translated-text reference output to "
     "译文 譯文 翻译 翻譯 翻訳 訳文 訳語 訳 译名 譯名 目标语言 目標",
     "key": "key id string-id identifier name label キー 編號 编号 键 鍵",
     "text": "text value string message content line テキスト 文本 内容 內容",
-    "group": "novel book chapter file document doc group scene quest 小说名称 小說名稱 小说 小說 书名 書名 章节 章節 章 作品",
+    "group": "novel book chapter file document doc group scene quest "
+    "小说名称 小說名稱 小说 小說 书名 書名 章节 章節 章 作品",
     "note": "note notes info comment comments description context definition 備考 備註 备注 注释 說明 说明 メモ",
     "alternatives": "alternatives alternative synonyms 別譯 别译 別訳",
     "variants": "variants aliases 別名 别名",
@@ -164,7 +164,7 @@ def _by_content(
     blank = []
     for column in range(max(map(len, rows), default=0)):
         cells = [row[column].strip() for row in rows if column < len(row) and row[column].strip()]
-        boilerplate = len(cells) > 3 and len(os.path.commonprefix(cells)) > 12
+        boilerplate = len(cells) > 3 and len({cell[:13] for cell in cells}) == 1 and len(cells[0]) > 12
         if not cells:
             blank.append(column)
         elif (

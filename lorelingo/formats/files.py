@@ -126,7 +126,8 @@ def open_zip(stream: IO[bytes] | Path, name: str, size: int) -> zipfile.ZipFile:
     limit = min(MAX_BYTES, max(MAX_EXPANSION * size, 32 << 20))
     if len(members) > MAX_MEMBERS or sum(member.file_size for member in members) > limit:
         raise LorelingoError(
-            f"{name} expands past the limit of {MAX_BYTES >> 30} GB, {MAX_EXPANSION} times its size or {MAX_MEMBERS:,} files."
+            f"{name} expands past the limit of {MAX_BYTES >> 30} GB, {MAX_EXPANSION} times its size "
+            f"or {MAX_MEMBERS:,} files."
         )
     for member in members:
         path = PureWindowsPath(member.filename)

@@ -229,7 +229,8 @@ class JsonLines(Json):
         if first and not found:
             keys = ", ".join(str(name) for name, _ in _children(next(iter(first.values()))))
             raise columns.NoColumns(
-                f"{self.file.name} has no key for {self.reading.sources[0]}. Its keys are: {keys[:200]}. Name them with --columns."
+                f"{self.file.name} has no key for {self.reading.sources[0]}. Its keys are: {keys[:200]}. "
+                "Name them with --columns."
             )
 
     def write(self, texts: Mapping[str, str], source: Document | None) -> bytes:

@@ -10,7 +10,8 @@ from lorelingo.errors import LorelingoError, first_line
 TIMEOUT = 10
 REPO = re.compile(r"(?!.*\.\.)(?P<id>\w[\w.-]*(?:/\w[\w.-]*)?)(?:@(?P<revision>\w[\w./-]*))?", re.ASCII)
 _CAUSES = {
-    401: "there is no such public repo, or the token is missing or invalid (401). Check the name, or run `hf auth login`",
+    401: "there is no such public repo, or the token is missing or invalid (401). "
+    "Check the name, or run `hf auth login`",
     403: "access is refused (403)",
     404: "there is no such repo or revision, or it is private (404)",
     429: "there were too many requests (429). Try again in a few minutes",

@@ -16,7 +16,7 @@ from lorelingo.localize.plan import Plan
 from lorelingo.translator import Request, Translator
 
 _CHUNK = 512
-"""Lines between two saves. Chunks do not depend on what is saved, so a resumed run has the batches of an unbroken one."""
+"""Lines between two saves. Chunks ignore what is saved, so a resumed run has the batches of an unbroken one."""
 
 
 class Fill:
@@ -83,7 +83,7 @@ class Fill:
     def _draft(self, plans: list[Plan], memory: dict[str, str], journal: Journal) -> Iterator[tuple[int, int]]:
         requests: dict[str, Request] = {}
         waiting = []
-        for plan, entry in ((plan, entry) for plan in plans for entry in plan.missing):
+        for plan, entry in ((one, entry) for one in plans for entry in one.missing):
             if text := memory.get(entry.source(self.reading.sources)):
                 plan.draft(entry, text, [])
                 self.counts["reused"] += 1

@@ -177,7 +177,7 @@ def _tbx_terms(language_set: Any) -> tuple[list[str], list[str]]:
     allowed: list[str] = []
     forbidden: list[str] = []
     for term in () if language_set is None else language_set.iter("{*}term"):
-        notes = [note for note in term.getparent().iter("{*}termNote", "{*}administrativeStatus", "{*}usageStatus")]
+        notes = term.getparent().iter("{*}termNote", "{*}administrativeStatus", "{*}usageStatus")
         status = " ".join(
             note.get("type", "") if note.text == "true" else note.text or ""
             for note in notes

@@ -145,7 +145,7 @@ def _whole(found: list[Mined], source: str) -> list[Mined]:
 
 
 def from_names(names: Iterable[tuple[str, str]], pairs: Sequence[tuple[str, str]], source: str) -> list[Mined]:
-    """Rows of name sheets. One that the dialogue often translates otherwise is also a common word, and is not forced."""
+    """Rows of name sheets. One that the dialogue often translates otherwise is a common word, and is not forced."""
     targets: dict[str, Counter[str]] = defaultdict(Counter)
     for name, translation in names:
         targets[name][translation] += 1

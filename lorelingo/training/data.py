@@ -35,7 +35,7 @@ _SCHEMA = pyarrow.schema(
 def write(
     found: Iterable[Example], path: Path, tokenizer: Tokenizer, scheme: Scheme, glossaries: dict[str, Glossary]
 ) -> None:
-    """Store the examples that fit and that the model can spell, and beside them how often their targets use each token."""
+    """Store the examples that fit and that the model can spell, and how often their targets use each token."""
     used: Counter[int] = Counter()
     order = list(glossaries)
 
@@ -89,7 +89,10 @@ class Examples:
         return len(self.table)
 
     def epoch(self, number: int, tokens: int, varied: bool = True) -> list[NDArray[np.int64]]:
-        """Batches of like length within the token budget, in a seeded order. Each row is an index and whether it has its second source."""
+        """Batches of like length within the token budget, in a seeded order.
+
+        Each row is an index, and whether it has its second source.
+        """
         chance = np.random.default_rng([self.seed, number])
         columns = self._columns
         first = columns["language"] == columns["language"].min()

@@ -12,7 +12,7 @@ from lorelingo.families.tokenizer import Inline, Prompt
 from lorelingo.formats import Entry
 from lorelingo.markup import Markup
 from lorelingo.orthography import HELD
-from lorelingo.terms import mine
+from lorelingo.terms import mine as mining
 from lorelingo.terms.glossary import Glossary, LineTerms, Term
 from lorelingo.translator import placing
 from lorelingo.translator.passages import ANY_HELD, plain_sentences
@@ -72,7 +72,7 @@ def of(entry: Entry, sources: Sequence[str], target: str, markup: Markup) -> Ite
 def lexicon(examples: Iterable[Example], language: str, target: str) -> Glossary:
     """Aligned phrases, which stand in for a glossary's terms."""
     pairs = [(example.source, example.target) for example in examples if example.language == language][:_MINED_PAIRS]
-    found = mine.mine(pairs, language, target, common=True, least=2)
+    found = mining.mine(pairs, language, target, common=True, least=2)
     return Glossary(
         Term(one.term.source, one.term.target, case_sensitive=True)
         for one in found

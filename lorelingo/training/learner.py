@@ -20,7 +20,10 @@ _SAMPLED = 1500
 
 
 class Learner(nn.Module):
-    """With a `rank`, LoRA and the added rows are trained. Without, everything. `counts` has each token's uses in the targets."""
+    """With a `rank`, LoRA and the added rows are trained. Without, everything.
+
+    `counts` has each token's uses in the targets.
+    """
 
     def __init__(self, tokenizer: Tokenizer, rank: int | None, dropout: float, counts: Sequence[int]) -> None:
         super().__init__()
@@ -93,7 +96,10 @@ class Learner(nn.Module):
     def forward(
         self, batch: Batch, seed: int | None = None, share: slice = slice(None)
     ) -> tuple[torch.Tensor, torch.Tensor]:
-        """For a share of the batch, the summed loss and the number of tokens got right. With a `seed`, the vocabulary is sampled."""
+        """For a share of the batch, the summed loss and the number of tokens got right.
+
+        With a `seed`, the vocabulary is sampled.
+        """
         pad, device = self.tokenizer.pad, self.model.device
         inputs, labels = models.pad(batch.inputs[share], pad, device), models.pad(batch.labels[share], pad, device)
         previous = functional.pad(labels[:, :-1], (1, 0), value=pad)

@@ -147,8 +147,8 @@ class Loop:
         total = float(accelerator.reduce(loss.detach(), "sum"))
         if not math.isfinite(total + float(norm)):
             raise LorelingoError(
-                f"The loss is not finite at step {state.step + 1}. The learning rate ({self.settings.learning_rate:g}) is too high, "
-                "or the base's weights are damaged."
+                f"The loss is not finite at step {state.step + 1}. "
+                f"The learning rate ({self.settings.learning_rate:g}) is too high, or the base's weights are damaged."
             )
         self._optimizer.schedule(min((state.done + 1e-3) / _WARM_UP, 1.0, (1 - state.done) / _DECAY))
         self._optimizer.step()

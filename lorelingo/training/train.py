@@ -58,9 +58,8 @@ def train(recipe: Recipe) -> Manifest | None:
     plain = Examples(run.work / "train.arrow", tokenizer, described.scheme, described.target)
     quick = on_gpu or learner.model.num_parameters() < 20e6
     validator = Validator(held_out if len(held_out) else plain, described.target, 3 if quick else 1)
-    progress.say(
-        f"Training on {len(examples):,} sentence pairs, on {accelerator.device.type} in {'bf16' if accelerator.mixed_precision == 'bf16' else 'float32'}."
-    )
+    precision = "bf16" if accelerator.mixed_precision == "bf16" else "float32"
+    progress.say(f"Training on {len(examples):,} sentence pairs, on {accelerator.device.type} in {precision}.")
     state = Loop(run, settings, learner, accelerator, progress).train(examples, validator)
     accelerator.end_training()
     if not accelerator.is_main_process:

@@ -128,7 +128,7 @@ class Enforcer:
         self._rescore([job for job, _ in narrow])
 
     def _repair(self, jobs: list[Job]) -> None:
-        """Put a term where its wrong rendering stands: a forbidden target, or what the model makes of the term alone."""
+        """Put a term where its wrong rendering stands: a forbidden target, or the model's own for the term alone."""
         sources = list(
             {slot.source: None for job in jobs for slot in job.sentence.slots.values() if slot.source.strip()}
         )

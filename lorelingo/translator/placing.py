@@ -76,7 +76,7 @@ def nearest(options: Iterable[str], text: str) -> tuple[int, int] | None:
 
 
 def put_back(sentence: Sentence, text: str, char: str, spaced: bool) -> str:
-    """Insert a slot at about the place that it had in the source, and between the ordered slots that it stood between."""
+    """Insert a slot near its place in the source, and between the ordered slots that it stood between."""
     source, slot = sentence.text, sentence.slots[char]
     at = source.index(char)
     anchors = [held for held in sentence.slots if held in text and sentence.slots[held].ordered and slot.ordered]

@@ -1,0 +1,34 @@
+import pytest
+
+from lorelingo import LorelingoError, languages, orthography
+
+
+@pytest.mark.parametrize(
+    ("spelling", "code"),
+    [
+        ("zh-TW", "zh-Hant"),
+        ("zh_TW", "zh-Hant"),
+        ("tw", "zh-Hant"),
+        ("jp", "ja"),
+        ("chs", "zh-Hans"),
+        ("pt_br", "pt-BR"),
+    ],
+)
+def test_spellings(spelling, code):
+    assert languages.normalize(spelling) == code
+
+
+def test_nonsense_is_refused():
+    with pytest.raises(LorelingoError, match="not a language"):
+        languages.normalize("../etc/passwd")
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"), [("为什么在这里", "為什麼在這裡"), ("爲了家裏", "為了家裡"), ("皇后走了三里", "皇后走了三里")]
+)
+def test_taiwan_forms(text, expected):
+    assert orthography.to_script(text, "zh-Hant") == expected
+
+
+def test_punctuation_is_full_width_but_for_numbers():
+    assert orthography.punctuate('他說:"好,給你1,000.5元!"', "zh-Hant") == "他說：「好，給你1,000.5元！」"
