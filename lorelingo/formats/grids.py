@@ -41,7 +41,7 @@ class Delimited:
         """Spreadsheets quote tab-separated cells. In most other such files a quote is only a quote."""
         try:
             rows = csv.reader(self.file.lines(self.reading), delimiter="\t", strict=True)
-            return not any("\t" in cell and "\n" in cell for row in rows for cell in row)
+            return not any("\n" in cell and re.search(r"\S\t", cell) for row in rows for cell in row)
         except csv.Error:
             return False
 

@@ -78,8 +78,7 @@ def from_rows(rows: Iterable[Row]) -> Loaded:
 
 
 def _word(value: object) -> str:
-    text = "" if value is None or isinstance(value, dict | list) else str(value).strip()
-    return text[1:] if text[:1] == "'" and _FORMULA.match(text) else text
+    return "" if value is None or isinstance(value, dict | list) else str(value).strip()
 
 
 def _words(value: object) -> list[str]:
@@ -102,6 +101,8 @@ def _table(file: File, reading: Reading) -> Iterator[Row]:
         for number, row in islice(enumerate(grid.rows(), 1), layout.header + 1, None):
             if not "".join(row).strip() or (row[0].startswith(("//", "# ")) and not tables.cell(row, target)):
                 continue
+            if isinstance(grid, grids.Delimited):
+                row = [cell[1:] if cell[:1] == "'" and _FORMULA.match(cell) else cell for cell in row]
             extras = {name: text for name, column in roles.items() if (text := tables.cell(row, column))}
             for source in [column for column in sources if tables.cell(row, column)] or sources[:1]:
                 yield (

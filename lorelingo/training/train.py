@@ -59,7 +59,9 @@ def train(recipe: Recipe) -> Manifest | None:
     quick = on_gpu or learner.model.num_parameters() < 20e6
     validator = Validator(held_out if len(held_out) else plain, described.target, 3 if quick else 1)
     precision = "bf16" if accelerator.mixed_precision == "bf16" else "float32"
-    progress.say(f"Training on {len(examples):,} sentence pairs, on {accelerator.device.type} in {precision}.")
+    where = f"{accelerator.device.type} in {precision}"
+    where += f", in {accelerator.num_processes} processes" * (accelerator.num_processes > 1)
+    progress.say(f"Training on {len(examples):,} sentence pairs, on {where}.")
     state = Loop(run, settings, learner, accelerator, progress).train(examples, validator)
     accelerator.end_training()
     if not accelerator.is_main_process:

@@ -67,7 +67,8 @@ def test_lines_are_translated_once_and_reused(fill):
     ],
 )
 def test_formats_and_edits_to_them(fill, name, before, after):
-    assert text(job := fill(name, before)) == after
+    job = fill(name, before)
+    assert text(job) == after
     edit(job, "紅狼", "赤犬")
     assert text(fill(name)) == after.replace("紅狼", "赤犬")
 

@@ -4,18 +4,13 @@ import io
 import json
 import random
 
-WORDS = dict(
-    zip(
-        "red old big cold wolf king sword gate river tower sees finds takes keeps and near".split(),  # noqa: SIM905
-        "紅 老 大 冷 狼 王 劍 門 河 塔 見 找 拿 守 和 近".split(),  # noqa: SIM905
-        strict=True,
-    )
-)
+_TABLE = """
+red 紅 rot, old 老 alt, big 大 gross, cold 冷 kalt, wolf 狼 Wolf, king 王 Herr, sword 劍 Schwert, gate 門 Tor,
+river 河 Fluss, tower 塔 Turm, sees 見 sieht, finds 找 holt, takes 拿 nimmt, keeps 守 hat, and 和 und, near 近 bei
+"""
+WORDS, GERMAN = ({row[0]: row[column] for row in map(str.split, _TABLE.split(","))} for column in (1, 2))
 LORE = WORDS | {"wolf": "獒", "king": "帝", "sword": "刃", "gate": "闕"}
 """One world's words, in characters that the base lacks."""
-GERMAN = dict(
-    zip(WORDS, ["rot", "alt", "gross", "kalt", "Wolf", "Herr", "Schwert", "Tor", "Fluss", "Turm", "sieht", "holt", "nimmt", "hat", "und", "bei"], strict=True)
-)
 JAPANESE = dict(zip(WORDS, "あかさたなはまやらわいきしちにひ", strict=True))
 
 

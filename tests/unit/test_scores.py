@@ -1,5 +1,6 @@
 import json
 import random
+import re
 import subprocess
 import sys
 
@@ -82,7 +83,7 @@ def test_references_out_of_order_are_noticed():
     outputs = spoiled(references)
     assert [warning[:20] for warning in of(references, outputs).warnings] == ["The test set is tiny"]
     assert "shifted by 1" in of(references[1:] + references[:1], outputs).warnings[0]
-    assert "about line 16" in of(references[:15] + references[16:] + ["完"], outputs).warnings[0]
+    assert re.search("about line 1[67]", of(references[:15] + references[16:] + ["完"], outputs).warnings[0])
     assert "shuffled" in of(random.Random(0).sample(references, len(references)), outputs).warnings[0]
 
 

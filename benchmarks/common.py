@@ -1,0 +1,32 @@
+"""What the benchmarks share."""
+
+import argparse
+import time
+from collections.abc import Callable
+from pathlib import Path
+from typing import TypeVar
+
+from lorelingo.evaluation.testset import TestSet
+from lorelingo.formats import Reading
+
+T5 = "google-t5/t5-small"
+Result = TypeVar("Result")
+
+
+def parser(description: str | None) -> argparse.ArgumentParser:
+    made = argparse.ArgumentParser(description=description)
+    made.add_argument("data", type=Path, help="the folder of public test data")
+    return made
+
+
+def read(path: Path, source: str, target: str) -> TestSet:
+    return TestSet.read([path], Reading.of(source, target))
+
+
+def timed(work: Callable[[], Result]) -> tuple[Result, float]:
+    started = time.perf_counter()
+    return work(), time.perf_counter() - started
+
+
+def row(*cells: object) -> None:
+    print("|", " | ".join(f"{cell:.1f}" if isinstance(cell, float) else str(cell) for cell in cells), "|", flush=True)
