@@ -27,6 +27,7 @@ def train(recipe: Recipe) -> Manifest | None:
     """Returns the finished model's manifest, in the main process only."""
     run = Run.of(recipe)
     accelerator = Accelerator(
+        cpu=best_device().type == "cpu",
         mixed_precision="bf16" if models.has_bf16(best_device()) else "no",
         log_with="tensorboard",
         project_dir=str(run.folder),

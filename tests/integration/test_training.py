@@ -110,7 +110,7 @@ def test_two_processes_match_one(cli, base, corpora, tmp_path):
         "-m",
         "accelerate.commands.launch",
         "--config_file",
-        ROOT / "train/accelerate/two-cpus.yaml",
+        ROOT / "train/accelerate/several-gpus.yaml",
     ]
     two = arguments(base, corpora, tmp_path / "two", 12)
     subprocess.run([*launch, ROOT / "train/finetune.py", *two, "--set", "dropout=0"], check=True, env=os.environ)
