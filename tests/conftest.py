@@ -63,7 +63,7 @@ def corpora(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def base(train, corpora):
-    shape = {"width": 64, "encoder_layers": 1, "decoder_layers": 2, "learning_rate": 0.005}
+    shape = {"width": 64, "encoder_layers": 1, "decoder_layers": 2, "learning_rate": 0.005, "pieces": 8}
     return train("toy", corpora.plain, base="scratch:transformer", max_steps=600, **shape)
 
 
@@ -97,6 +97,9 @@ def hub(monkeypatch, tmp_path):
     for name, value in values.items():
         monkeypatch.setenv(name, value)
         monkeypatch.setattr(constants, name.replace("HF_END", "END"), value)
+    monkeypatch.setattr(
+        constants, "HUGGINGFACE_CO_URL_TEMPLATE", server.url + "/{repo_id}/resolve/{revision}/{filename}"
+    )
     monkeypatch.setenv("HF_TOKEN", TOKEN)
     yield server
     server.shutdown()

@@ -17,6 +17,8 @@ class LstmConfig(PretrainedConfig):
 
 
 class Encoder(nn.Module):
+    main_input_name = "input_ids"
+
     def __init__(self, config: LstmConfig) -> None:
         super().__init__()
         self.embed_tokens = nn.Embedding(config.vocab_size, config.d_model)

@@ -2,6 +2,7 @@
 
 import os
 import re
+import warnings
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -78,7 +79,8 @@ def _merge(model: Model, adapter: Path) -> Model:
             raise ValueError(wrong[0])
     except Exception as error:  # peft, safetensors and torch each have their own
         raise LorelingoError(f"The adapter is damaged or does not fit its base: {first_line(error)}") from error
-    return adapted.merge_and_unload()
+    with warnings.catch_warnings(action="ignore"):  # peft remarks on mT5's own head
+        return adapted.merge_and_unload()
 
 
 def embeddings(model: Model) -> list[nn.Embedding]:

@@ -11,6 +11,9 @@ from transformers import MarianConfig, MarianMTModel
 
 from lorelingo.families.lstm import LstmConfig, LstmModel
 
+_CHARACTERS_PER_PIECE = 300
+"""With more pieces than its corpus can teach, a model memorises them."""
+
 
 def create(
     kind: str,
@@ -22,8 +25,9 @@ def create(
     layers: tuple[int, int],
     seed: int = 0,
 ) -> None:
-    """Write a model in OPUS-MT's file layout. `vocabulary` counts the pieces beyond single characters."""
+    """Write a model in OPUS-MT's file layout. `vocabulary` is the most pieces beyond single characters."""
     text = list(lines)
+    vocabulary = min(vocabulary, sum(map(len, text)) // _CHARACTERS_PER_PIECE)
     torch.manual_seed(seed)
     proto = io.BytesIO()
     sentencepiece.SentencePieceTrainer.train(

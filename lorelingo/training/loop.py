@@ -9,8 +9,7 @@ from accelerate import Accelerator
 
 from lorelingo import storage
 from lorelingo.errors import LorelingoError
-from lorelingo.families.tokenizer import Prompt
-from lorelingo.training.data import Examples
+from lorelingo.training.data import Batch, Examples
 from lorelingo.training.learner import Learner
 from lorelingo.training.optimizer import Muon
 from lorelingo.training.progress import LOGS, STOP, Progress
@@ -51,7 +50,7 @@ class State:
     """With the weights and the optimizer, all that a run needs to resume. Every random draw follows from the step."""
 
     step: int = 0
-    epoch: int = 0
+    round: int = 0
     place: int = 0
     seconds: float = 0.0
     done: float = 0.0
@@ -92,15 +91,15 @@ class Loop:
         """Leaves the best weights in the learner."""
         recipe, state = self.run.recipe, self.state
         self.accelerator.init_trackers(LOGS)
-        batches = examples.epoch(state.epoch, self.settings.batch_tokens)
+        batches = examples.round(state.round, self.settings.batch_tokens)
         if not state.curve:
             self._validate(validator)
         started, saved = time.monotonic() - state.seconds, time.monotonic()
         while state.done < 1:
             if state.place == len(batches):
-                state.epoch, state.place = state.epoch + 1, 0
-                batches = examples.epoch(state.epoch, self.settings.batch_tokens)
-            self._step(examples, examples.prompts(batches[state.place], state.step))
+                state.round, state.place = state.round + 1, 0
+                batches = examples.round(state.round, self.settings.batch_tokens)
+            self._step(batches[state.place])
             state.step, state.place = state.step + 1, state.place + 1
             now = time.monotonic()
             state.seconds, stop, due = self._agreed(
@@ -108,7 +107,7 @@ class Loop:
             )
             state.done = max(
                 stop,
-                (state.epoch + state.place / len(batches)) / self.settings.epochs,
+                (state.round + state.place / len(batches)) / examples.rounds / self.settings.epochs,
                 state.step / (recipe.max_steps or math.inf),
                 state.seconds / 60 / (recipe.max_minutes or math.inf),
             )
@@ -130,10 +129,9 @@ class Loop:
         own = torch.tensor(values, device=self.accelerator.device) * self.accelerator.is_main_process
         return list(self.accelerator.reduce(own, "sum").tolist())
 
-    def _step(self, examples: Examples, prompts: list[tuple[Prompt, str]]) -> None:
+    def _step(self, batch: Batch) -> None:
         """Each process takes its share of one batch, so that the result does not depend on their number."""
         state, accelerator = self.state, self.accelerator
-        batch = examples.batch(prompts)
         tokens = sum(map(len, batch.labels))
         share = slice(accelerator.process_index, None, accelerator.num_processes)
         has_share = bool(batch.labels[share])
@@ -158,7 +156,8 @@ class Loop:
 
     def _validate(self, validator: Validator) -> None:
         state = self.state
-        scores, samples = validator(self.learner)
+        with self.accelerator.autocast():
+            scores, samples = validator(self.learner)
         point = dict(zip(scores, self._agreed(*scores.values()), strict=True))
         self.accelerator.log(
             point | {"samples": "\n\n".join(" → ".join(sample[:2]) for sample in samples)}, step=state.step

@@ -15,6 +15,7 @@ from lorelingo.hub import push
 from lorelingo.manifest import Manifest
 from lorelingo.training import export, setup
 from lorelingo.training.data import Examples
+from lorelingo.training.lean import streamline
 from lorelingo.training.learner import Learner
 from lorelingo.training.loop import Loop, Settings
 from lorelingo.training.progress import STOP, Progress
@@ -56,6 +57,7 @@ def train(recipe: Recipe) -> Manifest | None:
     settings = Settings.of(run, len(examples), on_gpu)
     torch.manual_seed(recipe.seed)
     learner = Learner(tokenizer, None if run.whole else recipe.rank, settings.dropout, examples.counts)
+    streamline(learner.model, accelerator.device)
     plain = Examples(run.work / "train.arrow", tokenizer, described.scheme, described.target)
     quick = on_gpu or learner.model.num_parameters() < 20e6
     validator = Validator(held_out if len(held_out) else plain, described.target, 3 if quick else 1)

@@ -17,15 +17,11 @@ class Validator:
     def __init__(self, examples: Examples, target: str, scale: int = 1) -> None:
         """`scale` multiplies the number of examples, for a model or a device that is quick."""
         self._target = target
-        batches = examples.epoch(0, 512, varied=False)
-        totals = accumulate((len(rows) for rows in batches), initial=0)
-        prompts = [
-            examples.prompts(rows) for rows, total in zip(batches, totals, strict=False) if total < _SCORED * scale
-        ]
-        self._batches = [examples.batch(batch) for batch in prompts]
-        flat = [pair for batch in prompts for pair in batch]
-        self._pairs = flat[:: max(1, len(flat) // (_TRANSLATED * scale))]
-        self._inputs = examples.batch(self._pairs).inputs
+        batches = examples.round(0, 512, varied=False)
+        totals = accumulate((len(batch.inputs) for batch in batches), initial=0)
+        self._batches = [batch for batch, total in zip(batches, totals, strict=False) if total < _SCORED * scale]
+        flat = [row for batch in self._batches for row in zip(batch.inputs, batch.texts, strict=True)]
+        self._inputs, self._pairs = zip(*flat[:: max(1, len(flat) // (_TRANSLATED * scale))], strict=True)
 
     @torch.no_grad()
     def __call__(self, learner: Learner) -> tuple[dict[str, float], list[tuple[str, str, str]]]:
@@ -42,8 +38,5 @@ class Validator:
             "accuracy": 100 * right / tokens,
             **metrics.quick(outputs, references, self._target),
         }
-        samples = [
-            (str(prompt.parts[0]), output, target)
-            for (prompt, target), output in zip(self._pairs, outputs, strict=True)
-        ]
+        samples = [(source, output, target) for (source, target), output in zip(self._pairs, outputs, strict=True)]
         return scores, samples[:: max(1, len(samples) // 4)][:4]

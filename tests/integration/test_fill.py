@@ -98,7 +98,7 @@ msgstr[0] ""
 def test_po(fill):
     job = fill("a.po", PO)
     human, spaced, plural = polib.pofile(text(job))
-    assert (human.msgstr, human.comment, human.fuzzy) == ("舊門", "A comment", False)
+    assert (human.msgstr, human.tcomment, human.fuzzy) == ("舊門", "A comment", False)
     assert (spaced.msgstr, spaced.msgctxt, spaced.fuzzy) == (" 老門。\n", "map", True)
     assert list(plural.msgstr_plural) == [0] and "%d" in plural.msgstr_plural[0]
     if shutil.which("msgfmt"):

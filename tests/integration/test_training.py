@@ -68,7 +68,7 @@ def test_one_adapter_serves_either_source_or_both(train, base, corpora):
 
 def test_lstm(train, corpora):
     folder = train(
-        "lstm", corpora.plain, base="scratch:lstm", width=64, max_steps=250, learning_rate=0.006, term_share=0
+        "lstm", corpora.plain, base="scratch:lstm", width=64, pieces=8, max_steps=250, learning_rate=0.006, term_share=0
     )
     assert chrf(Translator.load(folder), toy.WORDS) > 80
 
