@@ -39,7 +39,8 @@ def ctranslate(model: str, prefix: str, beams: int, **options: Any) -> Translate
 def generate(model: Any, tokenizer: Any, prefix: str, beams: int, batch: int = 32) -> Translate:
     @torch.no_grad()
     def translate(lines: Sequence[str]) -> list[str]:
-        order, outputs = sorted(range(len(lines)), key=lambda n: -len(lines[n])), {}
+        order = sorted(range(len(lines)), key=lambda n: -len(lines[n]))
+        outputs: dict[int, str] = {}
         for start in range(0, len(order), batch):
             rows = order[start : start + batch]
             inputs = tokenizer([prefix + lines[n] for n in rows], return_tensors="pt", padding=True).to(model.device)

@@ -21,7 +21,8 @@ def show(label: str, test: TestSet, translator: Translator, terms: bool = True, 
 
 def game(data: Path, marian: str) -> None:
     reading, dump = Reading(("ja",), "zh-Hant"), [data / "ffxiv/languages.zip"]
-    names, pairs = {}, {}
+    names: dict[tuple[str, str], None] = {}
+    pairs: dict[tuple[str, str], None] = {}
     for entry in sources.entries(dump, reading):
         source, target = (MARKUP.plain(entry.texts.get(code, "")).strip() for code in reading.languages)
         if source and target and not entry.internal:

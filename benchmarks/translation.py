@@ -65,7 +65,7 @@ def fixed_length(marian: str, test: TestSet, rounds: int, length: int = 24) -> N
         peer = peers.ctranslate(model, ">>cmn_Hans<< ", 2, min_decoding_length=length, max_decoding_length=length)
         prompts = [Prompt((line,)) for line in test.sources]
         with patch("lorelingo.engines.ctranslate.output_limit", return_value=length):
-            systems = {
+            systems: dict[str, Callable[[], list[str]]] = {
                 "CTranslate2, beam 2": partial(peer, test.sources),
                 "Lorelingo, first pass": lambda: [drafts[0].text for drafts in decoder.generate(prompts, Search())],
             }

@@ -117,7 +117,7 @@ class Markup:
         for start, end in [*own, (len(text), len(text))]:
             for match in self._codes.finditer(text, position, start):
                 kind = next(kind for kind in ("close", "open", "value", "named", "style", "break") if match[kind])
-                yield *match.span(), kind, (match["name"] or "").lower()
+                yield match.start(), match.end(), kind, (match["name"] or "").lower()
             if end > start:
                 yield start, end, "value", ""
             position = end

@@ -49,11 +49,14 @@ def term_rate(outputs: Sequence[str], terms: Sequence[Sequence[Sequence[str]]]) 
 def score(systems: Sequence[tuple[str, Sequence[str]]], references: Sequence[str], language: str) -> list[Scores]:
     """BLEU, chrF and chrF++ of each system, with a 95% interval and, against the first system, a p-value."""
     metrics = {"bleu": bleu(language), "chrf": CHRF(), "chrf++": CHRF(word_order=2)}
-    numbered = [(str(number), list(outputs)) for number, (_, outputs) in enumerate(systems)]
+    numbered: list[tuple[str, Sequence[str]]] = [
+        (str(number), list(outputs)) for number, (_, outputs) in enumerate(systems)
+    ]
     # sacrebleu gives the baseline its interval only if there is something to test against it.
     signatures, results = PairedTest(
         numbered + numbered[:1] * (len(numbered) == 1), metrics, [list(references)], "bs", RESAMPLES
     )()
+    baseline: Mapping[str, Any] = {column: values[0] for column, values in results.items()}
     columns = dict(zip(metrics, (column for column in results if column != "System"), strict=True))
     rows = []
     for number, (name, outputs) in enumerate(systems):
@@ -63,7 +66,7 @@ def score(systems: Sequence[tuple[str, Sequence[str]]], references: Sequence[str
             metric: None
             if not number
             else 1.0
-            if same or result.score == results[columns[metric]][0].score
+            if same or result.score == baseline[columns[metric]].score
             else float(result.p_value)
             for metric, result in found.items()
         }

@@ -63,7 +63,7 @@ class CTranslateEngine:
         return [self._names[index] for index in ids]
 
     def generate(self, inputs: Sequence[Ids], search: Search) -> list[list[Hypothesis]]:
-        pending = {}
+        pending: dict[int, ctranslate2.AsyncTranslationResult] = {}
         share = max(4, -(-len(inputs) // self._workers))
         for batch in batches(inputs, min(share, max(1, _ROWS // search.beams)), _TOKENS // search.beams):
             rows = [inputs[index] for index in batch]

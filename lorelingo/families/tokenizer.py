@@ -59,7 +59,7 @@ def _tokenizer_json(path: Path) -> _Splitter:
     model = tokenizers.Tokenizer.from_file(str(path))
     model.no_truncation()
     model.no_padding()
-    pieces = [model.id_to_token(index) for index in range(model.get_vocab_size())]
+    pieces = [model.id_to_token(index) or "" for index in range(model.get_vocab_size())]
     return _Splitter(pieces, lambda text: model.encode(text, add_special_tokens=False).tokens)
 
 

@@ -41,7 +41,7 @@ class File:
             raise LorelingoError(f"There is no file {path}.")
         if (size := path.stat().st_size) > MAX_BYTES:
             raise LorelingoError(f"{path.name} is larger than the limit of {MAX_BYTES >> 30} GB.")
-        return cls(name or path.name, partial(path.open, "rb"), size)
+        return cls(name or path.name, lambda: path.open("rb"), size)
 
     @property
     def suffix(self) -> str:

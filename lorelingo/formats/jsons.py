@@ -103,7 +103,7 @@ def _put(root: Any, path: Path, text: str, model: Any) -> None:
             node.extend([""] * (name + 1 - len(node)))
         model = model[name] if isinstance(model, dict | list) and _has(model, name) else None
         if last:
-            node[name] = text
+            node[name] = text  # type: ignore[index]
         elif not _has(node, name) or not isinstance(node[name], dict | list):
             node[name] = [] if isinstance(path[depth + 1], int) else {}
         node = node[name]

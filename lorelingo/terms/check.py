@@ -9,7 +9,7 @@ from lorelingo import languages
 from lorelingo.terms.files import Loaded
 from lorelingo.terms.glossary import Term, fold
 
-_BRACKETS = ("()", "（）", "[]", "「」", "《》")
+_BRACKETS = list(zip("(（[「《", ")）]」》", strict=True))
 
 
 class Problem(NamedTuple):

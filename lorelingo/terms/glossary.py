@@ -206,7 +206,7 @@ def _loosely(term: Term, text: str) -> Iterator[Match]:
     patterns = [rf"(?<!\p{{Latin}}){stems}"] * bool(words) + [regex.escape(term.source.strip())]
     for pattern in patterns:
         if found := regex.search(pattern, text, regex.IGNORECASE):
-            yield Match(*found.span(), term)
+            yield Match(found.start(), found.end(), term)
             return
 
 

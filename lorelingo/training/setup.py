@@ -56,7 +56,10 @@ class Run:
             raise LorelingoError(f"There is no {recipe.base}. Choose scratch:transformer or scratch:lstm.")
         recipe = replace(recipe, source=",".join(reading.sources), target=reading.target)
         return cls(
-            recipe, Path(recipe.output), reading, recipe.base or catalog.base_for(reading.sources[0], reading.target)
+            recipe,
+            Path(str(recipe.output)),
+            reading,
+            recipe.base or catalog.base_for(reading.sources[0], reading.target),
         )
 
     @property

@@ -35,7 +35,9 @@ def _stretches(
             yield from ((node.open, "code"), *_stretches(node.inner, markup, terms, doubtful), (node.close, "code"))
         else:
             places = [(*place, kind) for term, kind in terms for place in placing.occurrences(term, node)]
-            places += [(*found.span(), "doubt") for pattern in doubtful for found in pattern.finditer(node)]
+            places += [
+                (found.start(), found.end(), "doubt") for pattern in doubtful for found in pattern.finditer(node)
+            ]
             position = 0
             for start, end, kind in sorted(places, key=lambda place: (place[0], -place[1])):
                 if start >= position:

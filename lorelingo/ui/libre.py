@@ -77,7 +77,7 @@ def _languages(studio: Studio, _: Fields) -> list[Fields]:
 
 
 def _translate(studio: Studio, fields: Fields) -> Fields:
-    texts = given if isinstance(given := fields.get("q"), list) else [given]
+    texts: list[Any] = given if isinstance(given := fields.get("q"), list) else [given]
     source, target = fields.get("source") or "auto", fields.get("target")
     if not all(isinstance(value, str) for value in (*texts, source, target)):
         raise LorelingoError("Give q as text or a list of texts, with source and target.")

@@ -55,7 +55,7 @@ def build(page: Page) -> None:
         studio.limits.check("terms", len(terms))
         visitor.glossary = Glossary(dict.fromkeys(terms))
 
-    page.on([search.input, page.chosen.change], [search], shown, show_progress="hidden", trigger_mode="always_last")(
+    page.on([search.change, page.chosen.change], [search], shown, show_progress="hidden", trigger_mode="always_last")(
         show
     )
 
