@@ -2,6 +2,7 @@
 
 import os
 import platform
+import sys
 from pathlib import Path
 
 from lorelingo.engines.interface import Engine
@@ -27,7 +28,7 @@ def _has_gpu() -> bool:
     """Asks torch only where a GPU is likely, because importing it takes seconds."""
     if os.environ.get("SPACES_ZERO_GPU"):
         return True
-    if (platform.system(), platform.machine()) != ("Darwin", "arm64"):
+    if "torch" not in sys.modules and (platform.system(), platform.machine()) != ("Darwin", "arm64"):
         import ctranslate2
 
         if not ctranslate2.get_cuda_device_count():

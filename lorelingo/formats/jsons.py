@@ -93,7 +93,7 @@ def _has(node: Any, name: Any) -> bool:
     return name in node if isinstance(node, dict) else isinstance(name, int) and name < len(node)
 
 
-def _put(root: Any, path: Path, text: str, model: Any) -> None:
+def _put(root: Any, path: tuple[Any, ...], text: str, model: Any) -> None:
     """Set a string. What is missing on the way is copied from `model`, which has the same shape."""
     node = root
     for depth, name in enumerate(path):
@@ -103,7 +103,7 @@ def _put(root: Any, path: Path, text: str, model: Any) -> None:
             node.extend([""] * (name + 1 - len(node)))
         model = model[name] if isinstance(model, dict | list) and _has(model, name) else None
         if last:
-            node[name] = text  # type: ignore[index]
+            node[name] = text
         elif not _has(node, name) or not isinstance(node[name], dict | list):
             node[name] = [] if isinstance(path[depth + 1], int) else {}
         node = node[name]

@@ -119,9 +119,7 @@ def test_training(hub, serve, visit, base, corpora):
     page.locator("#train-check").click()
     expect(page.locator("#corpus-report")).to_contain_text("獒")
     page.locator("#train-start").click()
-    expect(page.locator("#train-status polyline")).to_have_attribute(
-        "points", re.compile(r"(\S+ ){3}"), timeout=120_000
-    )
+    expect(page.locator("#train-status circle").nth(3)).to_be_visible(timeout=120_000)
     page.locator("#train-stop").click()
     expect(page.locator("#train-status")).to_contain_text("Finished", timeout=120_000)
     type_in(page, "train-repo", "me/new")

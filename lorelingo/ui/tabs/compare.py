@@ -82,7 +82,8 @@ def _base_of(studio: Studio, visitor: Visitor, name: str, source: str, target: s
             return None
         visitor.offers[base] = Offer(str(found.spec.folder))
     try:
-        pairs = pool.directions(studio.offer(visitor, base)).pairs
+        if not (pairs := pool.directions(studio.offer(visitor, base)).pairs):
+            return base if studio.translator(visitor, base, source, target) else None
     except LorelingoError:
         return None
     return base if any(languages.closeness(source, a) and languages.closeness(target, b) for a, b in pairs) else None
