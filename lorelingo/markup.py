@@ -1,8 +1,9 @@
 """Tells codes from text: printf, braces, tags, variables, RPG Maker and FFXIV codes, and the user's own patterns."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Literal
 
 import regex
@@ -73,6 +74,7 @@ _CODES = rf"""
 |(?<value>%%|%[-+\#0]*\d*(?:\.\d+)?(?:ll?|h|z)?[sdiufFeEgGxXc@]|(?<!\d)%[1-9](?!\d)|\\[A-Za-z]+(?&bracketed)|\\G
   |&(?:[a-z]{{2,8}}|\#\d+|\#x[0-9A-Fa-f]+);|https?://[!\#-;=?-~]*[A-Za-z0-9/]|[{HELD}])
 """
+_STARTS_CODE = rf"[<\\{{%$\[&@(h{HELD}-]"
 _MAY_HOLD_CODE = regex.compile(rf"[<\\{{%$\[&@{HELD}]|\(-|://")
 _CONTROL_TOKEN = regex.compile(r"</?(?:s|pad|unk|extra_id_\d+)>")
 _Token = tuple[int, int, str, str]
@@ -87,12 +89,16 @@ class Markup:
             self._own = regex.compile("|".join(f"(?:{pattern})" for pattern in patterns)) if patterns else None
         except regex.error as error:
             raise LorelingoError(f"A markup pattern is not a regular expression: {error}") from error
-        self._codes = regex.compile(_CODES, regex.VERBOSE)
+        self._codes = regex.compile(f"(?={_STARTS_CODE})(?:{_CODES})", regex.VERBOSE)
+        self._parsed = lru_cache(maxsize=32)(self._parse)  # one line is asked about several times in a row
 
-    def parse(self, text: str) -> list[Node]:
+    def parse(self, text: str) -> Sequence[Node]:
         """The top level of `text`. The nodes' raw texts join to `text` again."""
         if not self._own and not _MAY_HOLD_CODE.search(text):
             return [text] if text else []
+        return self._parsed(text)
+
+    def _parse(self, text: str) -> list[Node]:
         tokens = list(self._tokens(text))
         partners = _pair(tokens)
         nodes: list[Node] = []
@@ -133,7 +139,7 @@ class Markup:
         return found
 
     def same_codes(self, one: str, other: str) -> bool:
-        return Counter(self.codes(one)) == Counter(self.codes(other))
+        return sorted(self.codes(one)) == sorted(self.codes(other))
 
     def flatten(self, text: str) -> list[str | Code]:
         """What a reader sees: the text, with the first branch of each choice, and the codes that print."""

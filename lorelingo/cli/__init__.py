@@ -17,7 +17,6 @@ def main(arguments: Sequence[str] | None = None) -> int:
             stream.reconfigure(encoding="utf-8", errors="replace")
     os.environ.setdefault("HF_HUB_VERBOSITY", "error")
     os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
-    os.environ.setdefault("GOMP_SPINCOUNT", "3000")  # else torch slows tenfold while another program has a core
     module, _, function = options.run.partition(".")
     try:
         return getattr(import_module(f"lorelingo.cli.{module}"), function)(options) or 0
