@@ -20,8 +20,8 @@ from lorelingo.translator.standins import TAUGHT
 
 _MINED_PAIRS = 40_000
 _MARKED_MOST = 3
-_SWAPPED, _AS_STAND_IN = 0.35, 0.12
-"""Of the marked terms, the shares that become another word on both sides, and a stand-in."""
+_SWAPPED, _KEPT, _AS_STAND_IN = 0.2, 0.2, 0.12
+"""Of the marked terms, the shares that become another word on both sides, the source's own word, and a stand-in."""
 
 
 class Example(NamedTuple):
@@ -76,7 +76,7 @@ def lexicon(examples: Iterable[Example], language: str, target: str) -> Glossary
     return Glossary(
         Term(one.term.source, one.term.target, case_sensitive=True)
         for one in found
-        if len(one.term.target) > 1 and one.lines < 30 + len(pairs) // 100
+        if len(one.term.target) > 1 and one.lines < 30 + len(pairs) // 100 and not one.term.target.endswith("X")
     )
 
 
@@ -84,7 +84,7 @@ def marks(example: Example, glossary: Glossary) -> list[list[int]]:
     """For each term that the target holds too, its start and end in the source and in the target."""
     found: list[list[int]] = []
     for match in LineTerms(example.terms, glossary, example.language).match(example.source):
-        places = [place for option in match.term.targets for place in placing.occurrences(option, example.target)]
+        places = [place for one in match.term.targets for place in placing.occurrences(one, example.target, whole=True)]
         if len(places) == 1 and not any(places[0][0] < end and start < places[0][1] for _, _, start, end in found):
             found.append([match.start, match.end, *places[0]])
     return found
@@ -114,7 +114,9 @@ def marked(row: dict[str, Any], second: str, words: Sequence[str], chance: rando
             term = stand_in
             parts[-1] = f"{parts[-1]}{term}"
         else:
-            if draw < _AS_STAND_IN + _SWAPPED and words:
+            if draw < _AS_STAND_IN + _KEPT and source[start:end].isascii():
+                term = source[start:end].title() if term[0].isupper() else source[start:end]
+            elif draw < _AS_STAND_IN + _KEPT + _SWAPPED and words:
                 alike = (word for word in chance.choices(words, k=8) if word[0].isupper() == term[0].isupper())
                 term = next(alike, term)
             parts += [Inline(term), ""]

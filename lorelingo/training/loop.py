@@ -18,6 +18,8 @@ from lorelingo.training.validation import Validator
 
 _WARM_UP, _DECAY = 0.03, 0.8
 """The shares of the run over which the learning rate rises at the start, and falls to zero at the end."""
+_LOST = 4.0
+"""A base with this validation loss has much to learn, and gets the whole rate."""
 
 
 @dataclass(frozen=True)
@@ -148,11 +150,17 @@ class Loop:
                 f"The loss is not finite at step {state.step + 1}. "
                 f"The learning rate ({self.settings.learning_rate:g}) is too high, or the base's weights are damaged."
             )
-        self._optimizer.schedule(min((state.done + 1e-3) / _WARM_UP, 1.0, (1 - state.done) / _DECAY))
+        self._optimizer.schedule(self._care() * min((state.done + 1e-3) / _WARM_UP, 1.0, (1 - state.done) / _DECAY))
         self._optimizer.step()
         self._optimizer.zero_grad()
         state.losses.append(total)
         accelerator.log({"loss": total}, step=state.step + 1)
+
+    def _care(self) -> float:
+        """A base that already translates well gains no more from a high rate, and forgets more."""
+        if self.run.recipe.learning_rate:
+            return 1.0
+        return min(1.0, max(0.4, self.state.curve[0]["validation_loss"] / _LOST))
 
     def _validate(self, validator: Validator) -> None:
         state = self.state
