@@ -9,6 +9,7 @@ from benchmarks import peers
 from benchmarks.common import T5, parser, read, row, timed
 from lorelingo import Translator, metrics
 from lorelingo.evaluation.testset import TestSet
+from lorelingo.translator.translator import Line
 
 
 def race(name: str, test: TestSet, systems: dict[str, Callable[[], list[str]]], rounds: int) -> None:
@@ -19,8 +20,8 @@ def race(name: str, test: TestSet, systems: dict[str, Callable[[], list[str]]], 
         row(name, label, len(test.rows) / seconds, f"{scores['chrf']:.2f}")
 
 
-def ours(translator: Translator, lines: Sequence[object]) -> list[str]:
-    return [result.text for result in translator.translate(lines)]  # type: ignore[arg-type]
+def ours(translator: Translator, lines: Sequence[Line], beams: int | None = None) -> list[str]:
+    return [result.text for result in translator.translate(lines, beams=beams)]
 
 
 def opus_sized(marian: str, folder: Path) -> str:
@@ -53,7 +54,7 @@ def opus_sized(marian: str, folder: Path) -> str:
 
 
 def fixed_length(marian: str, test: TestSet, rounds: int, length: int = 24) -> None:
-    """Random weights have no real confidence or end, so this times one greedy pass of the engine."""
+    """Random weights have no real confidence or end, so this times one pass of the engine."""
     from unittest.mock import patch
 
     from lorelingo.engines.interface import Search
@@ -64,10 +65,15 @@ def fixed_length(marian: str, test: TestSet, rounds: int, length: int = 24) -> N
         decoder = Translator.load(model, "ja", "zh-Hans").system.decoder
         peer = peers.ctranslate(model, ">>cmn_Hans<< ", 2, min_decoding_length=length, max_decoding_length=length)
         prompts = [Prompt((line,)) for line in test.sources]
+
+        def one_pass(beams: int) -> list[str]:
+            return [drafts[0].text for drafts in decoder.generate(prompts, Search(beams))]
+
         with patch("lorelingo.engines.ctranslate.output_limit", return_value=length):
             systems: dict[str, Callable[[], list[str]]] = {
                 "CTranslate2, beam 2": partial(peer, test.sources),
-                "Lorelingo, first pass": lambda: [drafts[0].text for drafts in decoder.generate(prompts, Search())],
+                "Lorelingo": partial(one_pass, 2),
+                "Lorelingo, --beams 1": partial(one_pass, 1),
             }
             race(f"OPUS-MT's size, {length} tokens", test, systems, rounds)
 
@@ -85,6 +91,7 @@ def main() -> None:
         systems = {
             "CTranslate2, beam 2": partial(peer, test.sources),
             "Lorelingo": partial(ours, translator, test.sources),
+            "Lorelingo, --beams 1": partial(ours, translator, test.sources, 1),
         }
         if options.adapter:
             systems["Lorelingo, adapter and terms"] = partial(ours, Translator.load(options.adapter), test.requests())

@@ -5,10 +5,9 @@ from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
 
-from lorelingo import languages, orthography, sentences, storage
+from lorelingo import languages, orthography, storage
 from lorelingo.errors import LorelingoError
 from lorelingo.formats import Entry, Reading
-from lorelingo.markup import MARKUP
 from lorelingo.terms.glossary import Term
 
 SCRIPT, TEST, GLOSSARY = (storage.DATA / "sample" / f"{name}.tsv" for name in ("script", "test", "glossary"))
@@ -44,9 +43,3 @@ def terms(reading: Reading) -> list[Term]:
 
 def examples(language: str) -> list[str]:
     return [row[language] for row in _rows(TEST, [language])[:4] if row]
-
-
-def plain_lines(language: str) -> list[str]:
-    """Some of the script's sentences that have no codes."""
-    lines = (row[language] for row in _rows(SCRIPT, [language]) if row and not MARKUP.codes(row[language]))
-    return [sentence.strip() for line in lines for sentence in sentences.split(line)][::4][:40]

@@ -58,18 +58,24 @@ class Spec:
     def max_tokens(self) -> int:
         return min(512, self.config.get("max_position_embeddings", 512))
 
+    def _most(self, *names: str) -> int:
+        return max(abs(value) if isinstance(value := self.config.get(name), int) else 0 for name in names)
+
+    @cached_property
+    def _width(self) -> int:
+        return max(self._most("d_model"), self._most("d_kv") * self._most("num_heads"))
+
+    @cached_property
+    def layer_weights(self) -> int:
+        """A generous estimate from the config alone, before any weight is read."""
+        layers = 2 * self._most("num_layers", "num_decoder_layers", "encoder_layers", "decoder_layers")
+        layer = 6 * self._width + 3 * self._most("d_ff", "encoder_ffn_dim", "decoder_ffn_dim")
+        return max(1, layers) * (self._width * layer + 10_000)
+
     @property
     def parameters(self) -> int:
-        """A generous estimate from the config alone, before any weight is read."""
-
-        def most(*names: str) -> int:
-            return max(abs(value) if isinstance(value := self.config.get(name), int) else 0 for name in names)
-
-        width = max(most("d_model"), most("d_kv") * most("num_heads"))
-        rows = 2 * most("vocab_size", "decoder_vocab_size") + 2 * most("max_position_embeddings")
-        layers = 2 * most("num_layers", "num_decoder_layers", "encoder_layers", "decoder_layers")
-        layer = 6 * width + 3 * most("d_ff", "encoder_ffn_dim", "decoder_ffn_dim")
-        return width * (rows + most("relative_attention_num_buckets")) + max(1, layers) * (width * layer + 10_000)
+        rows = 2 * self._most("vocab_size", "decoder_vocab_size") + 2 * self._most("max_position_embeddings")
+        return self._width * (rows + self._most("relative_attention_num_buckets")) + self.layer_weights
 
     @cached_property
     def pairs(self) -> list[tuple[str, str]]:

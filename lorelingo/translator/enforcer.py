@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
-from lorelingo import languages, orthography, sample, sentences
+from lorelingo import languages, orthography, sentences
 from lorelingo.engines.interface import Search
 from lorelingo.families.tokenizer import Prompt
 from lorelingo.translator import placing, standins
@@ -11,10 +11,8 @@ from lorelingo.translator.attempts import Attempt, Candidate, Form, is_required,
 from lorelingo.translator.decoder import Decoder
 from lorelingo.translator.passages import ANY_HELD, Sentence, has_words
 
-SURE = -0.45
-"""A greedy translation with at least this mean log-probability is never searched again."""
-UNSURE_SHARE = 0.15
-"""Below that, one is searched again with a beam if it scores like this worst share of the model's usual lines."""
+TINY = 10_000_000
+"""A model with fewer weights than this in its layers gains little from a beam, and is searched greedily."""
 PREFERENCE = 0.15
 """How much mean log-probability a preferred term is worth."""
 _SECOND_LOOK = Search(beams=2)
@@ -39,17 +37,16 @@ class Enforcer:
     def __init__(self, decoder: Decoder, target: str) -> None:
         self.decoder, self.target = decoder, target
         self._stand_ins: dict[str, list[standins.StandIn]] = {}
-        self._unsure: dict[str, float] = {}
 
     def translate(self, batch: Sequence[Sentence], beams: int | None = None, retry: bool = True, rank: int = 0) -> None:
         """Give each sentence its result. `beams` fixes the search, and `rank` asks for that beam's runner-up."""
         aware = bool(self.decoder.scheme.term_mark)
         jobs = [Job(sentence, self._attempt(sentence, "inline" if aware else "plain")) for sentence in batch]
-        self._run([(job, job.first) for job in jobs], Search(beams or 1, rank + 1), skip=rank)
+        width = beams or (1 if self.decoder.tokenizer.spec.layer_weights < TINY else 2)
+        self._run([(job, job.first) for job in jobs], Search(width, rank + 1), skip=rank)
         if retry:
-            if beams is None:
-                unsure = (job for job in jobs if not (best := job.best).faults and self._is_unsure(job.sentence, best))
-                self._run([(job, job.first) for job in unsure], _SECOND_LOOK)
+            if width == 1 and not beams:
+                self._run([(job, job.first) for job in jobs if job.best.lopsided], _SECOND_LOOK)
             self._retry([job for job in jobs if job.best.faults or job.best.unpreferred])
         broken = []
         for job in jobs:
@@ -63,16 +60,6 @@ class Enforcer:
                 self._settle(job.sentence, best)
         if broken:
             self._piece(broken, beams, retry)
-
-    def _is_unsure(self, sentence: Sentence, found: Candidate) -> bool:
-        """By the model's own standard, because a small or label-smoothed model scores every line low."""
-        if found.lopsided or found.score >= SURE:
-            return found.lopsided
-        if (language := sentence.language) not in self._unsure:
-            usual = self.decoder.generate([Prompt((line,)) for line in sample.plain_lines(language)], Search())
-            scores = sorted(drafts[0].score for drafts in usual) or [SURE]
-            self._unsure[language] = scores[int(UNSURE_SHARE * len(scores))]
-        return found.score < self._unsure[language]
 
     def _attempt(self, sentence: Sentence, way: str, held: Sequence[str] = (), shift: int = 0) -> Attempt:
         """Slots are shown in this `way` where they can be. Codes, and the slots in `held`, get stand-ins."""
