@@ -34,7 +34,13 @@ class Delimited:
 
     def __init__(self, file: File, reading: Reading, separator: str | None = None) -> None:
         self.file, self.reading = file, reading
-        self.separator = separator or _separator(list(islice(file.lines(reading), 200)), file.suffix)
+        head = list(islice(file.lines(reading), 200))
+        self.separator = separator or _separator(head, file.suffix)
+        first = next((line for line in head if self.separator in line), "")
+        self._padded = (
+            self.separator in (",", ";") and first.count(self.separator) == first.count(self.separator + " ") > 0
+        )
+        """Whether a space follows each separator, as in a file typed by hand."""
         self.quoted = bool(self.separator) and (self.separator != "\t" or self._follows_quoting())
 
     def _follows_quoting(self) -> bool:
@@ -52,7 +58,7 @@ class Delimited:
         if not self.quoted:
             yield from (line.rstrip("\r\n").split(self.separator or "\n") for line in lines)
             return
-        reader = csv.reader(lines, delimiter=self.separator, strict=True)
+        reader = csv.reader(lines, delimiter=self.separator, strict=True, skipinitialspace=self._padded)
         line = 1
         try:
             for row in reader:
@@ -90,12 +96,13 @@ class Delimited:
         body = record.rstrip("\r\n")
         if self.quoted:
             mark = re.escape(self.separator)
-            fields = re.findall(rf'("(?:[^"]|"")*+"|[^{mark}]*){mark}', body + self.separator)
+            fields = re.findall(rf'({" *" * self._padded}"(?:[^"]|"")*+"|[^{mark}]*){mark}', body + self.separator)
         else:
             fields = body.split(self.separator or "\n")
         fields += [""] * (max(values) + 1 - len(fields))
         for column, value in values.items():
-            fields[column] = self._field(value, fields[column].startswith('"'))
+            quote = fields[column].startswith(('"', ' "')) or (self._padded and value.startswith(" "))
+            fields[column] = " " * (self._padded and column > 0) + self._field(value, quote)
         return self.separator.join(fields) + record[len(body) :]
 
     def _field(self, value: str, quote: bool) -> str:

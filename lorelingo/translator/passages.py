@@ -29,6 +29,7 @@ _SYMBOLS = r"(?:[\p{So}--[°©®™№℃─]][\p{Sk}\p{Mn}\u200d]*)+"
 _CONTROL_TEXT = r"</?(?:s|pad|unk|extra_id_\d+)>|>>\w+<<"
 _SPECIAL = regex.compile(rf"(?V1)(?<symbol>{_SYMBOLS})|{_CONTROL_TEXT}")
 _PAIRS = dict(zip('「『“„«（(【"', '」』”“»）)】"', strict=True))
+_FORMULA = regex.compile(rf"(?:[A-Za-z]|\d+)(?: ?(?:[\p{{Sm}}*/]+|[{HELD}]) ?(?:[A-Za-z]|\d+))+")
 _BULLET = regex.compile(r"\s*(?:[-*•・·>#]+\s+|[•・※](?=\S))?")
 
 
@@ -119,7 +120,8 @@ class Segmenter:
         for stretch in re.split(f"([{barriers}])", masked) if barriers else [masked]:
             for piece in sentences.split(stretch):
                 before, core, after = _peel(piece, passage.slots)
-                passage.parts += [before, passage.sentence(core), after] if has_words(core, passage.slots) else [piece]
+                worded = has_words(core, passage.slots) and not _FORMULA.fullmatch(core)
+                passage.parts += [before, passage.sentence(core), after] if worded else [piece]
         return passage
 
     def _hold_codes(self, text: str, passage: Passage, match: Callable[[str], list[Match]]) -> str:

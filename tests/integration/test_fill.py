@@ -63,6 +63,7 @@ def test_lines_are_translated_once_and_reused(fill):
             '{\n  "a": {\n    "b": "紅狼。",\n    "n": 1\n  }\n}\n',
         ),
         ("a.jsonl", '{"en": "red wolf.", "n": 1}\n', '{"en": "red wolf.", "n": 1, "zh-Hant": "紅狼。"}\n'),
+        ("a.csv", 'en, note, tw\nred wolf., "a, b",\n', 'en, note, tw\nred wolf., "a, b", 紅狼。\n'),
         ("a.csv", "key,en\na,red wolf.\n", "key,en,zh-Hant\na,red wolf.,紅狼。\n"),
     ],
 )

@@ -15,6 +15,7 @@ from lorelingo.markup import MARKUP
         ("<i>Run away!</i>", r"^<i>[^<]+</i>$"),
         ("$name|! You owe $gold gold.", r"^\$name\|!.*\$gold Gold"),
         ("The gate is shut. Find the key. Hurry back.", r"^[^.]*Tor[^.]*\. [^.]*Schlüssel[^.]*\. [^.]+[.!]$"),
+        ("a < b", r"^a < b$"),
         ("Sword", r"^\w+$"),
         ("No, no!", r"(?i)^nein, nein!$"),
         ("A kirin ♪ 🐉", r"^[^⁇<]*♪ 🐉$"),

@@ -5,12 +5,14 @@ import subprocess
 import sys
 
 import pytest
+from sacrebleu.metrics import TER
 
 from lorelingo import LorelingoError, metrics, sample
 from lorelingo.evaluation import report
 from lorelingo.evaluation.compare import Comparison, Output
 from lorelingo.evaluation.testset import TestSet
 from lorelingo.formats import Entry, Reading
+from lorelingo.metrics.ter import QuickTER
 
 
 def sample_set(target="zh-Hant"):
@@ -35,6 +37,18 @@ def test_short_lines_have_other_scores():
     comparison = of(["New Game"], ["New Game"], target="de")
     assert [comparison.systems[0][key] for key in ("bleu", "chrf", "exact_match")] == [0, 100, 100]
     assert "BLEU is 0" in comparison.warnings[-1]
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_ter_equals_sacrebleus_on_long_and_lopsided_lines(seed):
+    chance = random.Random(seed)
+    reference = [f"w{chance.randrange(60)}" for _ in range(chance.choice([0, 6, 70]))]
+    cut = chance.randint(0, len(reference))
+    output = [word for word in reference[cut:] + reference[:cut] if chance.random() > 0.2] + ["x"] * chance.choice(
+        [0, 35]
+    )
+    pair = [" ".join(output)], [[" ".join(reference)]]
+    assert QuickTER().corpus_score(*pair).num_edits == TER().corpus_score(*pair).num_edits
 
 
 def test_rouge_counts_chinese_characters():

@@ -25,7 +25,7 @@ def build(page: Page) -> None:
         new_source = gr.Textbox(label=words("term"), scale=2, min_width=120, elem_id="term-source")
         new_target = gr.Textbox(label=words("term_target"), scale=2, min_width=120, elem_id="term-target")
         add = gr.Button(words("add"), variant="primary", elem_id="term-add")
-    with gr.Row():
+    with gr.Row(equal_height=True):
         upload = gr.UploadButton(words("upload_glossary"), size="md", elem_id="term-upload")
         mine = gr.UploadButton(words("mine"), size="md", file_count="multiple", elem_id="term-mine")
         copy = gr.Button(words("copy_terms"), size="md", elem_id="term-copy")

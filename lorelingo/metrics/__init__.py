@@ -6,10 +6,11 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from sacrebleu.metrics import BLEU, CHRF, TER
+from sacrebleu.metrics import BLEU, CHRF
 from sacrebleu.significance import PairedTest
 
 from lorelingo import languages
+from lorelingo.metrics.ter import QuickTER
 
 RESAMPLES = 1000
 Scores = dict[str, Any]
@@ -90,7 +91,7 @@ def details(outputs: Sequence[str], references: Sequence[str], language: str) ->
     result = metric.corpus_score(outputs, [references])
     logs = [math.log(precision) if precision else -math.inf for precision in result.precisions]
     cjk = languages.is_cjk(language)
-    ter = TER(normalized=cjk, asian_support=cjk)
+    ter = QuickTER(normalized=cjk, asian_support=cjk)
     pairs = [
         tuple(metric.tokenizer(text.lower()).split() for text in pair) for pair in zip(outputs, references, strict=True)
     ]
