@@ -1,6 +1,9 @@
 """What the benchmarks share."""
 
 import argparse
+import os
+import subprocess
+import sys
 import time
 from collections.abc import Callable
 from pathlib import Path
@@ -10,12 +13,14 @@ from lorelingo.evaluation.testset import TestSet
 from lorelingo.formats import Reading
 
 T5 = "google-t5/t5-small"
+COMMAND = [sys.executable, "-m", "lorelingo"]
 Result = TypeVar("Result")
 
 
-def parser(description: str | None) -> argparse.ArgumentParser:
+def parser(description: str | None, data: bool = True) -> argparse.ArgumentParser:
     made = argparse.ArgumentParser(description=description)
-    made.add_argument("data", type=Path, help="the folder of public test data")
+    if data:
+        made.add_argument("data", type=Path, help="the folder of public test data")
     return made
 
 
@@ -30,3 +35,10 @@ def timed(work: Callable[[], Result]) -> tuple[Result, float]:
 
 def row(*cells: object) -> None:
     print("|", " | ".join(f"{cell:.1f}" if isinstance(cell, float) else str(cell) for cell in cells), "|", flush=True)
+
+
+def command(name: str, *arguments: object) -> None:
+    """Shows a command's seconds, and its peak of memory in MB."""
+    started = time.monotonic()
+    _, status, usage = os.wait4(subprocess.Popen([*COMMAND, *map(str, arguments)], stdout=subprocess.DEVNULL).pid, 0)
+    row(name, "failed" if status else time.monotonic() - started, usage.ru_maxrss >> 10)

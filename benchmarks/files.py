@@ -1,22 +1,11 @@
 """`prepare`, `terms mine`, `fill` and `compare` as commands, on the FFXIV dump and on copies of it."""
 
-import os
 import re
-import subprocess
-import sys
 import tempfile
-import time
 import zipfile
 from pathlib import Path
 
-from benchmarks.common import parser, read, row
-
-
-def command(name: str, *arguments: object) -> None:
-    started = time.monotonic()
-    line = [sys.executable, "-m", "lorelingo", *map(str, arguments), "--from", "ja", "--to", "zh-Hant"]
-    _, status, usage = os.wait4(subprocess.Popen(line, stdout=subprocess.DEVNULL).pid, 0)
-    row(name, "failed" if status else time.monotonic() - started, usage.ru_maxrss >> 10)
+from benchmarks.common import command, parser, read, row
 
 
 def multiplied(dump: Path, path: Path, times: int) -> Path:
@@ -51,7 +40,8 @@ def main() -> None:
             "compare": ("compare", folder / "test.jsonl", "--model", options.marian, "--model", options.marian),
         }
         for name in options.only:
-            command(f"{name}, {len(lines):,} lines" if name == "compare" else name, *commands[name])
+            label = f"{name}, {len(lines):,} lines" if name == "compare" else name
+            command(label, *commands[name], "--from", "ja", "--to", "zh-Hant")
 
 
 if __name__ == "__main__":

@@ -2,7 +2,6 @@
 
 import statistics
 import subprocess
-import sys
 import time
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -12,10 +11,8 @@ import httpx
 import psutil
 from gradio_client import Client
 
-from benchmarks.common import T5, parser, read, row, timed
+from benchmarks.common import COMMAND, T5, command, parser, read, row, timed
 from lorelingo import Translator
-
-COMMAND = [sys.executable, "-m", "lorelingo"]
 
 
 def median(work: Callable[[str], object], lines: Sequence[str]) -> float:
@@ -62,6 +59,7 @@ def main() -> None:
     row("Python", median(Translator.load(T5, "en", "de").translate, lines[:40]))
     one = [*COMMAND, "translate", "--model", T5, "--from", "en", "--to", "de"]
     row("Command", median(lambda line: subprocess.run([*one, line], capture_output=True, check=True), lines[:5]))
+    command("Command, in seconds and MB", *one[len(COMMAND) :], lines[0])
     row("--help", median(lambda _: subprocess.run([*COMMAND, "--help"], capture_output=True, check=True), lines[:5]))
     started = time.monotonic()
     models = [f"--model={model}" for model in (T5, *options.adapter)]

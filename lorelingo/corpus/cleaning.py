@@ -16,8 +16,10 @@ _ASIDE = re.compile(
     re.IGNORECASE,
 )
 _QUOTE = re.compile('["“”„«»「」『』]')
+_NOT_ASKING = r"(?! (?:I|you|he|she|it|we|they|there)\b)"
+"""Else "isn't it?" would become "is not it?"."""
 _CONTRACTIONS = [
-    (re.compile(pattern.replace("'", "['’]"), re.IGNORECASE), long)
+    (re.compile(pattern.replace("'", "['’]") + _NOT_ASKING * (r"'t\b" in pattern), re.IGNORECASE), long)
     for pattern, long in (
         (r"\b(w)on't\b", r"\1ill not"),
         (r"\b(can)'t\b", r"\1not"),

@@ -8,6 +8,7 @@ from itertools import islice
 from pathlib import Path
 
 import numpy as np
+from tqdm import tqdm
 
 from lorelingo import languages, manifest, storage
 from lorelingo.corpus.cleaning import Filters
@@ -184,7 +185,8 @@ def build(run: Run, progress: Progress) -> None:
         code: glossary + examples.lexicon(sample, code, reading.target) if marked else glossary
         for code in reading.sources
     }
-    data.write(found("train"), run.work / "train.arrow", tokenizer, scheme, glossaries)
+    stream = tqdm(found("train"), "Encoding", unit=" sentences", leave=False, disable=None, delay=2)
+    data.write(stream, run.work / "train.arrow", tokenizer, scheme, glossaries)
     data.write(found("validation"), run.work / "validation.arrow", tokenizer, replace(scheme, term_mark=""), glossaries)
     np.save(run.work / "seen.npy", np.unique(np.array(seen, np.int64)))
     described = Manifest(

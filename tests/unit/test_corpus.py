@@ -34,7 +34,7 @@ def test_reasons(source, target, reason):
     [
         (("Thanks. (Applause)", "谢谢。（掌声）"), ("Thanks.", "謝謝。")),
         (('"Go on, <b>nan</b>!', "走吧，<b>奶奶</b>！"), ("Go on, <b>nan</b>!", "走吧，<b>奶奶</b>！")),
-        (("It's my mother's, isn't it?", "這是我媽媽的吧？"), ("It is my mother's, is not it?", "這是我媽媽的吧？")),
+        (("It's my mother's, isn't it?", "這是我媽媽的吧？"), ("It is my mother's, isn't it?", "這是我媽媽的吧？")),
     ],
 )
 def test_repairs(given, kept):
@@ -57,3 +57,16 @@ def test_splits_are_seeded_grouped_and_apart(tmp_path):
     assert splits("two", 0) == [train, validation, test] != splits("three", 1)
     assert '"reason": "duplicate"' in (tmp_path / "one" / "dropped.jsonl").read_text(encoding="utf-8")
     assert "<svg" in (tmp_path / "one" / "report.html").read_text(encoding="utf-8")
+
+
+def test_a_hub_dataset_and_the_similarity_filter(tmp_path, monkeypatch):
+    import datasets
+
+    rows = [{"translation": {"en": line, "zh": toy.render(line)}} for line in ("red wolf.", "old king.", "big gate.")]
+    tables = {("them/pairs", "en-zh"): datasets.Dataset.from_list(rows)}
+    monkeypatch.setattr(datasets, "load_dataset", lambda *name, split: tables[name])
+    monkeypatch.setattr(
+        "lorelingo.corpus.similarity.Similarity", lambda: lambda ones, _: [float("king" not in one) for one in ones]
+    )
+    report = prepare(["them/pairs:en-zh"], Reading(("en",), "zh-Hant"), tmp_path, Filters(min_similarity=0.5))
+    assert report.kept.total() == 2 and report.examples["dissimilar"][0]["zh-Hant"] == "老王。"
