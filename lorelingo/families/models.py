@@ -147,6 +147,10 @@ def has_bf16(device: torch.device) -> bool:
     return device.type == "cpu" and bool(torch.cpu._is_avx512_bf16_supported())
 
 
+def fastest_type(device: torch.device) -> torch.dtype:
+    return torch.bfloat16 if has_bf16(device) else torch.float32
+
+
 def adapted_layers(model: Model) -> list[str]:
     """The layers that get LoRA weights. Leaving out the encoder's lowest third spares the backward pass through it."""
     names = [name for name, module in model.named_modules() if isinstance(module, nn.Linear) and name != "lm_head"]

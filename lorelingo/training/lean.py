@@ -17,7 +17,7 @@ def streamline(model: models.Model, device: torch.device) -> None:
         if isinstance(module, LoraLayer):
             module.forward = partial(_adapted, module)
         elif isinstance(module, nn.Linear) and module is not model.lm_head and not module.weight.requires_grad:
-            module.to(torch.bfloat16 if models.has_bf16(device) else torch.float32)  # once, and not in every step
+            module.to(models.fastest_type(device))  # once, and not in every step
 
 
 def _adapted(layer: Any, inputs: torch.Tensor) -> torch.Tensor:

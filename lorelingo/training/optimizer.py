@@ -1,6 +1,6 @@
 """Muon for matrices and Adam for the rest, as one optimizer.
 
-torch's own Muon works in bfloat16, one matrix at a time, which is slow on most CPUs.
+torch's own Muon takes one matrix at a time, and always in bfloat16, which is slow on most CPUs.
 """
 
 from collections import defaultdict
@@ -9,6 +9,7 @@ from typing import Any
 import torch
 from torch.optim.adam import adam
 
+from lorelingo.families import models
 from lorelingo.training.learner import Learner
 
 _MOMENTUM = 0.9
@@ -81,10 +82,11 @@ class Muon(torch.optim.Optimizer):
             update = torch.stack(gradients).lerp_(torch.stack(means), _MOMENTUM)
             update = update.mT if rows > columns else update
             update = update / (update.norm(dim=(1, 2), keepdim=True) + 1e-12)
+            update = update.to(models.fastest_type(update.device))
             a, b, c = _ITERATION
             for _ in range(4):  # Newton-Schulz steps bring every singular value near one
                 gram = update @ update.mT
                 update = torch.baddbmm(update, torch.baddbmm(gram, gram, gram, beta=b, alpha=c), update, beta=a)
             update = update.mT if rows > columns else update
-            steps = torch._foreach_mul(update.unbind(), [self._scales[parameter] for parameter in alike])
+            steps = torch._foreach_mul(update.float().unbind(), [self._scales[parameter] for parameter in alike])
             torch._foreach_add_(alike, steps, alpha=-rate * 0.2 * max(rows, columns) ** 0.5)
