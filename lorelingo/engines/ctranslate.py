@@ -15,7 +15,7 @@ from lorelingo.families.tokenizer import Tokenizer
 
 _CONVERSION = 1
 """Part of the cache key. Raise it when conversion changes."""
-_ROWS, _TOKENS = 64, 2048
+_ROWS, _TOKENS = 64, 4096
 
 
 def workers() -> int:

@@ -157,10 +157,10 @@ class Loop:
         accelerator.log({"loss": total}, step=state.step + 1)
 
     def _care(self) -> float:
-        """A base that already translates well gains no more from a high rate, and forgets more."""
+        """A base that already translates well gains little from a high rate, and forgets more."""
         if self.run.recipe.learning_rate:
             return 1.0
-        return min(1.0, max(0.4, self.state.curve[0]["validation_loss"] / _LOST))
+        return min(1.0, max(0.6, self.state.curve[0]["validation_loss"] / _LOST))
 
     def _validate(self, validator: Validator) -> None:
         state = self.state

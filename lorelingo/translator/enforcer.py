@@ -12,7 +12,7 @@ from lorelingo.translator.decoder import Decoder
 from lorelingo.translator.passages import ANY_HELD, Sentence, has_words
 
 TINY = 10_000_000
-"""A model with fewer weights than this in its layers gains little from a beam, and is searched greedily."""
+"""A model with fewer weights than this in its layers is searched greedily: there a beam is much of the time."""
 PREFERENCE = 0.15
 """How much mean log-probability a preferred term is worth."""
 _SECOND_LOOK = Search(beams=2)
