@@ -5,6 +5,7 @@ import multiprocessing
 import tempfile
 from itertools import islice, product
 from pathlib import Path
+from typing import Any
 
 from benchmarks.common import command, parser, row
 from lorelingo import sample
@@ -20,9 +21,9 @@ def generate(folder: Path) -> None:
     from sentencepiece import sentencepiece_model_pb2 as spm
     from transformers import MT5Config, MT5ForConditionalGeneration
 
-    ids = {"pad_id": 0, "eos_id": 1, "unk_id": 2, "bos_id": -1}
+    ids: dict[str, Any] = {"pad_id": 0, "eos_id": 1, "unk_id": 2, "bos_id": -1}
     SentencePieceTrainer.train(
-        input=sample.SCRIPT, model_prefix=folder / "spiece", vocab_size=1500, minloglevel=2, **ids
+        input=sample.SCRIPT, model_prefix=folder / "spiece", vocab_size=1200, minloglevel=2, **ids
     )
     proto = spm.ModelProto.FromString((folder / "spiece.model").read_bytes())
     pieces = dict.fromkeys(entry.piece for entry in proto.pieces)
