@@ -54,9 +54,10 @@ if _ZERO_GPU:
     _run = spaces.GPU(_run)
 
 
-def _budget(model: models.Model, beams: int = 1) -> tuple[int, int]:
+def _budget(model: models.Model, cost: int) -> tuple[int, int]:
+    """The rows and tokens of a batch, where each takes `cost` times the usual memory."""
     rows, tokens = (512, 16384) if model.device.type == "cuda" else (64, 2048)
-    return max(1, rows // beams), tokens // beams
+    return max(1, rows // cost), tokens // cost
 
 
 def _generate(
@@ -90,7 +91,7 @@ def _generate(
 def _score(model: models.Model, inputs: Sequence[Ids], outputs: Sequence[Ids]) -> list[float]:
     pad = model.config.pad_token_id
     scores = [0.0] * len(inputs)
-    for batch in batches(outputs, *_budget(model, 2)):
+    for batch in batches(outputs, *_budget(model, 2 + model.config.vocab_size // 20_000)):
         padded = models.pad([inputs[index] for index in batch], pad, model.device)
         labels = models.pad([outputs[index] for index in batch], pad, model.device)
         previous = torch.nn.functional.pad(labels[:, :-1], (1, 0), value=pad)

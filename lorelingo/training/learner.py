@@ -66,8 +66,9 @@ class Learner(nn.Module):
             return found
         places = ids - self.tokenizer.first_added
         added = (places >= 0) & (places < len(self.rows[name]))
-        rows = functional.embedding(places * added, self.rows[name].view(len(self.rows[name]), -1)).view_as(found)
-        return torch.where(added.view(*ids.shape, *[1] * (found.dim() - ids.dim())), rows, found)
+        rows = self.rows[name]
+        found[added] = functional.embedding(places[added], rows.view(len(rows), -1)).view(-1, *rows.shape[1:])
+        return found
 
     def trained(self) -> dict[str, nn.Parameter]:
         return {name: parameter for name, parameter in self.named_parameters() if parameter.requires_grad}

@@ -1,5 +1,6 @@
 """A whole run, top to bottom. `lorelingo train` and `accelerate launch train/finetune.py` both call `train`."""
 
+import gc
 import shlex
 from datetime import timedelta
 
@@ -80,6 +81,7 @@ def train(recipe: Recipe) -> Manifest | None:
     described = export.save(run, learner, described)
     del learner, examples, held_out, plain
     accelerator.free_memory()
+    gc.collect()  # scoring loads the model again
     described.scores = export.score(run, described)
     export.finish(run, described)
     _conclude(run, described, progress)
