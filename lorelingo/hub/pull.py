@@ -15,7 +15,7 @@ from lorelingo.manifest import Base, Manifest
 CARD = "README.md"
 SHARED_FILES = (
     *MODEL_FILES,
-    *(f"{manifest.BUNDLED_BASE}/{name}" for name in MODEL_FILES),
+    *(f"{manifest.BUNDLED_BASE}/{name}" for name in (*MODEL_FILES, manifest.MANIFEST)),
     manifest.MANIFEST,
     manifest.GLOSSARY,
     manifest.RECIPE,

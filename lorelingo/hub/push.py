@@ -47,10 +47,11 @@ def _in_safetensors(spec: Spec, scratch: Path) -> dict[str, Path]:
     from lorelingo.families import models
 
     models.load_stock(spec).save_pretrained(scratch)
-    for name in MODEL_FILES:
+    names = (*MODEL_FILES, manifest.MANIFEST)
+    for name in names:
         if (spec.folder / name).is_file() and not (scratch / name).is_file():
             shutil.copyfile(spec.folder / name, scratch / name)
-    return {name: scratch / name for name in MODEL_FILES if (scratch / name).is_file()}
+    return {name: scratch / name for name in names if (scratch / name).is_file()}
 
 
 def commit(api: HfApi, repo: str, files: Mapping[str, Path | bytes], message: str, kind: str = "model") -> str:

@@ -35,7 +35,9 @@ def test_train_push_and_pull(cli, hub, base, corpora, tmp_path, capsys):
 
 def test_a_local_base_goes_along_and_the_cache_serves_offline(cli, hub, adapter):
     pinned = cli("push", adapter, "me/lore", "--public").out.strip()
-    assert not hub.repos["me/lore"].private and "glossary.json" in hub.repos["me/lore"].files
+    assert not hub.repos["me/lore"].private and {"glossary.json", "base/lorelingo.json"} < set(
+        hub.repos["me/lore"].files
+    )
     assert Translator.load("me/lore").translate(LINE).text == EXPECTED
     hub.fault = "drop"
     assert all(Translator.load(name).translate(LINE).text == EXPECTED for name in ("me/lore", pinned))
