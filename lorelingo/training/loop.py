@@ -79,6 +79,7 @@ class Loop:
             progress,
         )
         self.state = State()
+        self._next_validation = 0.0
         self._checkpoint = run.work / "checkpoint.pt"
         self._parallel = accelerator.prepare(learner.train())
         self._optimizer = Muon(learner, settings.learning_rate)
@@ -104,8 +105,11 @@ class Loop:
             self._step(batches[state.place])
             state.step, state.place = state.step + 1, state.place + 1
             now = time.monotonic()
-            state.seconds, stop, due = self._agreed(
-                now - started, (self.run.folder / STOP).exists(), now - saved >= recipe.checkpoint_seconds
+            state.seconds, stop, due, affordable = self._agreed(
+                now - started,
+                (self.run.folder / STOP).exists(),
+                now - saved >= recipe.checkpoint_seconds,
+                now >= self._next_validation or not recipe.max_minutes,
             )
             state.done = max(
                 stop,
@@ -115,7 +119,7 @@ class Loop:
             )
             recent = state.losses[-20:]
             self.progress.step(state.step, state.done, sum(recent) / len(recent))
-            if state.done * recipe.validations >= len(state.curve) or state.done >= 1:
+            if (affordable and state.done * recipe.validations >= len(state.curve)) or state.done >= 1:
                 self._validate(validator)
             if due or state.done >= 1:
                 self._save()
@@ -163,9 +167,11 @@ class Loop:
         return min(1.0, max(0.6, self.state.curve[0]["validation_loss"] / _LOST))
 
     def _validate(self, validator: Validator) -> None:
-        state = self.state
+        state, began = self.state, time.monotonic()
         with self.accelerator.autocast():
             scores, samples = validator(self.learner)
+        # Beyond its first second, validation may take a tenth of a timed run.
+        self._next_validation = began + 10 * (time.monotonic() - began - 1)
         point = dict(zip(scores, self._agreed(*scores.values()), strict=True))
         self.accelerator.log(
             point | {"samples": "\n\n".join(" → ".join(sample[:2]) for sample in samples)}, step=state.step
