@@ -38,6 +38,7 @@ def build(studio: Studio) -> gr.Blocks:
                 label=words("system"),
                 allow_custom_value=True,
                 scale=2,
+                min_width=260,
                 elem_id="system",
             )
             source, target = (

@@ -35,7 +35,7 @@ def build(page: Page) -> None:
             type="array",
             interactive=True,
             static_columns=[0, 2, 3],
-            column_widths=["36%", "36%", "14%", "14%"],
+            column_widths=[340, 340, 130, 140],
             wrap=True,
             elem_id="fill-rows",
         )

@@ -40,7 +40,7 @@ def build(page: Page) -> None:
                 base = gr.Dropdown(
                     _bases(studio), label=words("base"), allow_custom_value=True, scale=2, elem_id="train-base"
                 )
-                name = gr.Textbox("my-adapter", label=words("name"), min_width=110, elem_id="train-name")
+                name = gr.Textbox("my-adapter", label=words("name"), max_lines=1, min_width=110, elem_id="train-name")
                 minutes = gr.Number(10, label=words("minutes"), min_width=80, elem_id="train-minutes")
     with gr.Row():
         inspect = gr.Button(words("check_corpus"), elem_id="train-check")
@@ -76,6 +76,9 @@ def build(page: Page) -> None:
 
     @page.on([page.chosen.change], page.choice, [sources, target, base, *watched], show_progress="hidden")
     def fit(visitor: Visitor, system: str, source: str, target: str) -> list[Any]:
+        offer = studio.offer(visitor, system)
+        if studio.pool.directions(offer).together and (found := studio.pool.locate(offer)).adapter:
+            system = found.spec.name
         return [
             [source] * (source in languages.LANGUAGES),
             target,
