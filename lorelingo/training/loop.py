@@ -56,6 +56,8 @@ class State:
     place: int = 0
     seconds: float = 0.0
     done: float = 0.0
+    checked: int = 0
+    """How many of the planned validations are past, whether they were held or left out."""
     losses: list[float] = field(default_factory=list)
     curve: list[dict[str, float]] = field(default_factory=list)
     best: dict[str, torch.Tensor] = field(default_factory=dict)
@@ -119,7 +121,8 @@ class Loop:
             )
             recent = state.losses[-20:]
             self.progress.step(state.step, state.done, sum(recent) / len(recent))
-            if (affordable and state.done * recipe.validations >= len(state.curve)) or state.done >= 1:
+            if (affordable and int(state.done * recipe.validations) > state.checked) or state.done >= 1:
+                state.checked = int(state.done * recipe.validations)
                 self._validate(validator)
             if due or state.done >= 1:
                 self._save()
