@@ -173,8 +173,8 @@ class Loop:
         state, began = self.state, time.monotonic()
         with self.accelerator.autocast():
             scores, samples = validator(self.learner)
-        # Beyond its first second, validation may take a tenth of a timed run.
-        self._next_validation = began + 10 * (time.monotonic() - began - 1)
+        if state.step:  # beyond its first second, validation may take a tenth of a timed run
+            self._next_validation = began + 10 * (time.monotonic() - began - 1)
         point = dict(zip(scores, self._agreed(*scores.values()), strict=True))
         self.accelerator.log(
             point | {"samples": "\n\n".join(" → ".join(sample[:2]) for sample in samples)}, step=state.step
