@@ -1,6 +1,5 @@
 """The memory of a whole training run on random weights of mt5-small's exact shape."""
 
-import json
 import multiprocessing
 import tempfile
 from itertools import islice, product
@@ -9,17 +8,15 @@ from typing import Any
 
 from benchmarks.common import command, parser, row
 from lorelingo import sample
+from tests.support.toy import random_mt5
 
 _ALPHABETS = {"a": (26, 135_000), "一": (150, 20_000), "а": (32, 95_000)}
 """Each script's first letter, its letters and its pieces. Training keeps the first two, about 62% of the rows."""
 
 
 def generate(folder: Path) -> None:
-    import torch
-    from safetensors.torch import save_file
     from sentencepiece import SentencePieceTrainer
     from sentencepiece import sentencepiece_model_pb2 as spm
-    from transformers import MT5Config, MT5ForConditionalGeneration
 
     ids: dict[str, Any] = {"pad_id": 0, "eos_id": 1, "unk_id": 2, "bos_id": -1}
     SentencePieceTrainer.train(
@@ -34,12 +31,7 @@ def generate(folder: Path) -> None:
         spm.ModelProto.SentencePiece(piece=piece, score=-30) for piece in islice(pieces, len(proto.pieces), 250_100)
     )
     (folder / "spiece.model").write_bytes(proto.SerializeToString())
-    (folder / "tokenizer_config.json").write_text(json.dumps({"tokenizer_class": "T5Tokenizer", "extra_ids": 0}))
-    model = MT5ForConditionalGeneration(MT5Config())  # the default shape is mt5-small's
-    weights = {name: weight for name, weight in model.state_dict().items() if "embed_tokens" not in name}
-    weights["lm_head.weight"] = torch.randn_like(weights["shared.weight"]) * 0.2
-    save_file(weights, folder / "model.safetensors", {"format": "pt"})
-    (folder / "config.json").write_text(json.dumps(model.config.to_dict() | {"tie_word_embeddings": False}))
+    random_mt5(folder)
 
 
 def main() -> None:

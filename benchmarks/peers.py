@@ -8,6 +8,7 @@ import torch
 import transformers
 
 from lorelingo import orthography
+from lorelingo.engines.cpu import workers
 from lorelingo.hub.pull import locate
 
 Translate = Callable[[Sequence[str]], list[str]]
@@ -16,8 +17,6 @@ Translate = Callable[[Sequence[str]], list[str]]
 def ctranslate(model: str, prefix: str, beams: int, **options: Any) -> Translate:
     """In int8, with one worker for each core and batches sorted by length."""
     import ctranslate2
-
-    from lorelingo.engines.ctranslate import workers
 
     folder = str(locate(model).folder)
     tokenizer = transformers.AutoTokenizer.from_pretrained(folder)

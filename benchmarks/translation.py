@@ -57,7 +57,7 @@ def fixed_length(marian: str, test: TestSet, rounds: int, length: int = 24) -> N
     """Random weights have no real confidence or end, so this times one pass of the engine."""
     from unittest.mock import patch
 
-    from lorelingo.engines.interface import Search
+    from lorelingo.engines.interface import USUAL, Search
     from lorelingo.families.tokenizer import Prompt
 
     with tempfile.TemporaryDirectory() as folder:
@@ -66,14 +66,15 @@ def fixed_length(marian: str, test: TestSet, rounds: int, length: int = 24) -> N
         peer = peers.ctranslate(model, ">>cmn_Hans<< ", 2, min_decoding_length=length, max_decoding_length=length)
         prompts = [Prompt((line,)) for line in test.sources]
 
-        def one_pass(beams: int) -> list[str]:
-            return [drafts[0].text for drafts in decoder.generate(prompts, Search(beams))]
+        def one_pass(search: Search) -> list[str]:
+            return [drafts[0].text for drafts in decoder.generate(prompts, search)]
 
-        with patch("lorelingo.engines.ctranslate.output_limit", return_value=length):
+        with patch("lorelingo.engines.onnx.engine.output_limit", return_value=length):
             systems: dict[str, Callable[[], list[str]]] = {
                 "CTranslate2, beam 2": partial(peer, test.sources),
-                "Lorelingo": partial(one_pass, 2),
-                "Lorelingo, --beams 1": partial(one_pass, 1),
+                "Lorelingo": partial(one_pass, USUAL),
+                "Lorelingo, --beams 1": partial(one_pass, Search()),
+                "Lorelingo, --beams 2": partial(one_pass, Search(2)),
             }
             race(f"OPUS-MT's size, {length} tokens", test, systems, rounds)
 

@@ -42,8 +42,10 @@ def _patterns(command: argparse.ArgumentParser) -> None:
 
 def _translating(command: argparse.ArgumentParser) -> None:
     command.add_argument("--glossary", type=Path, metavar="FILE", help="terms, which go before an adapter's own")
-    command.add_argument("--engine", default="auto", help="auto, ctranslate2, ctranslate2-float32 or torch")
-    command.add_argument("--beams", type=int, metavar="N", help="1 is the fastest (default: 2, and 1 for a tiny model)")
+    command.add_argument("--engine", default="auto", help="auto, onnx, ctranslate2, ctranslate2-float32 or torch")
+    command.add_argument(
+        "--beams", type=int, metavar="N", help="a fixed width (default: 2 where the model is unsure, else 1)"
+    )
     _patterns(command)
 
 

@@ -1,4 +1,4 @@
-"""Engines turn token ids into token ids: CTranslate2 on a CPU, torch on a GPU and for the LSTM."""
+"""Engines turn token ids into token ids: ONNX Runtime or CTranslate2 on a CPU, torch on a GPU and for the LSTM."""
 
 import os
 import platform
@@ -9,7 +9,7 @@ from lorelingo.engines.interface import Engine
 from lorelingo.errors import LorelingoError
 from lorelingo.families.tokenizer import Tokenizer
 
-ENGINES = ("auto", "ctranslate2", "ctranslate2-float32", "torch")
+ENGINES = ("auto", "onnx", "ctranslate2", "ctranslate2-float32", "torch")
 
 
 def load(tokenizer: Tokenizer, adapter: Path | None, target: str, engine: str = "auto") -> Engine:
@@ -19,6 +19,10 @@ def load(tokenizer: Tokenizer, adapter: Path | None, target: str, engine: str = 
         from lorelingo.engines.pytorch import TorchEngine
 
         return TorchEngine.load(tokenizer, adapter)
+    if engine in ("auto", "onnx"):
+        from lorelingo.engines.onnx.engine import OnnxEngine
+
+        return OnnxEngine(tokenizer, adapter, target)
     from lorelingo.engines.ctranslate import CTranslateEngine
 
     return CTranslateEngine(tokenizer, adapter, target, exact=engine.endswith("float32"))

@@ -1,37 +1,17 @@
 """The CTranslate2 engine. Once a model is converted and cached, it runs without torch."""
 
-import os
 from collections.abc import Sequence
 from pathlib import Path
 
 import ctranslate2
-import psutil
-from filelock import FileLock
 
-from lorelingo import manifest, storage
+from lorelingo.engines import cpu
 from lorelingo.engines.interface import Hypothesis, Ids, Search, batches, output_limit
-from lorelingo.families.spec import MODEL_FILES, PICKLED_WEIGHTS
 from lorelingo.families.tokenizer import Tokenizer
 
 _CONVERSION = 1
 """Part of the cache key. Raise it when conversion changes."""
 _ROWS, _TOKENS = 64, 4096
-
-
-def workers() -> int:
-    cores = psutil.cpu_count(logical=False) or 1
-    return min(cores, len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else cores, 16)
-
-
-def converted_folder(tokenizer: Tokenizer, adapter: Path | None, target: str, exact: bool) -> Path:
-    """Keyed on the files themselves, so that a retrained folder or a new commit is converted again."""
-    files = [tokenizer.spec.folder / name for name in (*MODEL_FILES, PICKLED_WEIGHTS)]
-    if adapter:
-        files += [adapter / name for name in (manifest.ADAPTER_CONFIG, manifest.ADAPTER_WEIGHTS, manifest.ADDED_ROWS)]
-    key = storage.digest(
-        _CONVERSION, ctranslate2.__version__, storage.stamp(files), tokenizer.added, tokenizer.scripts, target, exact
-    )
-    return storage.cache_folder() / "converted" / key
 
 
 class CTranslateEngine:
@@ -43,16 +23,15 @@ class CTranslateEngine:
         special = {tokenizer.pad: "<pad>", tokenizer.eos: "</s>", tokenizer.unk: "<unk>"}
         self._names = [special.get(index) or str(index) for index in range(len(tokenizer))]
         self._ids = {name: index for index, name in enumerate(self._names)}
-        folder = converted_folder(tokenizer, adapter, target, exact)
-        folder.parent.mkdir(parents=True, exist_ok=True)
-        with FileLock(folder.with_suffix(".lock")):
-            if not folder.is_dir():
-                from lorelingo.engines.convert import convert
 
-                with storage.staged(folder) as scratch:
-                    convert(tokenizer, adapter, self._names, target, exact, scratch)
+        def write(folder: Path) -> None:
+            from lorelingo.engines.ctranslate_convert import convert
+
+            convert(tokenizer, adapter, self._names, target, exact, folder)
+
+        folder = cpu.converted(tokenizer, adapter, (_CONVERSION, ctranslate2.__version__, target, exact), write)
         self.size = (folder / "model.bin").stat().st_size
-        self._workers = workers()
+        self._workers = cpu.workers()
         self.translator = ctranslate2.Translator(
             str(folder), device="cpu", inter_threads=self._workers, intra_threads=1, max_queued_batches=-1
         )

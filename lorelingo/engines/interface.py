@@ -14,6 +14,11 @@ class Search:
     """How many hypotheses to return."""
     no_repeat: int = 0
     """If set, no run of this many tokens comes twice."""
+    lean: bool = False
+    """Whether an engine that can may narrow the beam wherever the model is sure."""
+
+
+USUAL = Search(beams=2, lean=True)
 
 
 class Hypothesis(NamedTuple):

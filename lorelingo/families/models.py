@@ -131,8 +131,12 @@ def hidden_states(model: Model, inputs: torch.Tensor, mask: torch.Tensor, previo
     states = model.get_decoder()(
         input_ids=previous, encoder_hidden_states=encoded, encoder_attention_mask=mask, use_cache=False
     ).last_hidden_state
-    scaled = model.config.model_type == "t5" and model.config.scale_decoder_outputs
-    return states * model.config.d_model**-0.5 if scaled else states
+    return states * output_scale(model)
+
+
+def output_scale(model: Model) -> float:
+    """What the decoder's states are multiplied by before the output layer."""
+    return model.config.d_model**-0.5 if model.config.model_type == "t5" and model.config.scale_decoder_outputs else 1.0
 
 
 def pad(rows: Sequence[Sequence[int]], value: int, device: torch.device) -> torch.Tensor:

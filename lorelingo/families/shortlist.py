@@ -7,6 +7,7 @@ import regex
 from lorelingo import languages
 from lorelingo.families.tokenizer import SPACE, Tokenizer
 
+MOST_COPIES = 6
 _WORD_PIECE = regex.compile(r"\p{L}{3}")
 
 
@@ -24,7 +25,7 @@ def always(tokenizer: Tokenizer, language: str) -> set[int]:
 
 
 def copies(tokenizer: Tokenizer, index: int) -> set[int]:
-    """What a source token adds for its own batch: itself, in either case and at any place in a word."""
+    """What a source token adds for its own sentence: itself, in either case and at any place in a word."""
     word = tokenizer.pieces[index].lstrip(SPACE)
     forms = (space + form for space in ("", SPACE) for form in (word, word.lower(), word.title()))
     return {found for form in forms if (found := tokenizer.id_of(form)) is not None}

@@ -51,7 +51,7 @@ class Spec:
 
     @property
     def converts(self) -> bool:
-        """Whether CTranslate2 can run it."""
+        """Whether the CPU engines can run it."""
         return self.family != "lstm"
 
     @property
@@ -61,21 +61,14 @@ class Spec:
     def _most(self, *names: str) -> int:
         return max(abs(value) if isinstance(value := self.config.get(name), int) else 0 for name in names)
 
-    @cached_property
-    def _width(self) -> int:
-        return max(self._most("d_model"), self._most("d_kv") * self._most("num_heads"))
-
-    @cached_property
-    def layer_weights(self) -> int:
-        """A generous estimate from the config alone, before any weight is read."""
-        layers = 2 * self._most("num_layers", "num_decoder_layers", "encoder_layers", "decoder_layers")
-        layer = 6 * self._width + 3 * self._most("d_ff", "encoder_ffn_dim", "decoder_ffn_dim")
-        return max(1, layers) * (self._width * layer + 10_000)
-
     @property
     def parameters(self) -> int:
+        """A generous estimate from the config alone, before any weight is read."""
+        width = max(self._most("d_model"), self._most("d_kv") * self._most("num_heads"))
+        layers = 2 * self._most("num_layers", "num_decoder_layers", "encoder_layers", "decoder_layers")
+        layer = 6 * width + 3 * self._most("d_ff", "encoder_ffn_dim", "decoder_ffn_dim")
         rows = 2 * self._most("vocab_size", "decoder_vocab_size") + 2 * self._most("max_position_embeddings")
-        return self._width * (rows + self._most("relative_attention_num_buckets")) + self.layer_weights
+        return width * (rows + self._most("relative_attention_num_buckets")) + max(1, layers) * (width * layer + 10_000)
 
     @cached_property
     def pairs(self) -> list[tuple[str, str]]:

@@ -13,9 +13,11 @@ from lorelingo.hub.client import OWNER, REPO, TIMEOUT, Access, Unavailable, expl
 from lorelingo.manifest import Base, Manifest
 
 CARD = "README.md"
+BASE_FILES = (*MODEL_FILES, manifest.MANIFEST)
+"""What goes with an adapter whose base is not on the Hub."""
 SHARED_FILES = (
     *MODEL_FILES,
-    *(f"{manifest.BUNDLED_BASE}/{name}" for name in (*MODEL_FILES, manifest.MANIFEST)),
+    *(f"{manifest.BUNDLED_BASE}/{name}" for name in BASE_FILES),
     manifest.MANIFEST,
     manifest.GLOSSARY,
     manifest.RECIPE,

@@ -11,10 +11,10 @@ from huggingface_hub import CommitOperationAdd, CommitOperationDelete, HfApi, ge
 
 from lorelingo import manifest
 from lorelingo.errors import LorelingoError
-from lorelingo.families.spec import MODEL_FILES, Spec
+from lorelingo.families.spec import Spec
 from lorelingo.hub import card
 from lorelingo.hub.client import REPO, explained
-from lorelingo.hub.pull import CARD, SHARED_FILES, locate
+from lorelingo.hub.pull import BASE_FILES, CARD, SHARED_FILES, locate
 
 
 def open_repo(repo: str, public: bool = False, token: str | None = None, **kind: Any) -> HfApi:
@@ -47,11 +47,10 @@ def _in_safetensors(spec: Spec, scratch: Path) -> dict[str, Path]:
     from lorelingo.families import models
 
     models.load_stock(spec).save_pretrained(scratch)
-    names = (*MODEL_FILES, manifest.MANIFEST)
-    for name in names:
+    for name in BASE_FILES:
         if (spec.folder / name).is_file() and not (scratch / name).is_file():
             shutil.copyfile(spec.folder / name, scratch / name)
-    return {name: scratch / name for name in names if (scratch / name).is_file()}
+    return {name: scratch / name for name in BASE_FILES if (scratch / name).is_file()}
 
 
 def commit(api: HfApi, repo: str, files: Mapping[str, Path | bytes], message: str, kind: str = "model") -> str:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple, Protocol
 
 from lorelingo import orthography
-from lorelingo.engines.interface import Engine, Search
+from lorelingo.engines.interface import USUAL, Engine, Search
 from lorelingo.families.tokenizer import Inline, Prompt, Tokenizer
 from lorelingo.manifest import Scheme
 
@@ -68,7 +68,7 @@ class Pivot:
         self.size = first.size + second.size
 
     def _middle(self, prompts: Sequence[Prompt]) -> list[Prompt]:
-        return [Prompt((drafts[0].text,)) for drafts in self._first.generate(prompts, Search(beams=2))]
+        return [Prompt((drafts[0].text,)) for drafts in self._first.generate(prompts, USUAL)]
 
     def generate(self, prompts: Sequence[Prompt], search: Search) -> list[list[Draft]]:
         return self._second.generate(self._middle(prompts), search)

@@ -4,18 +4,15 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 from lorelingo import languages, orthography, sentences
-from lorelingo.engines.interface import Search
+from lorelingo.engines.interface import USUAL, Search
 from lorelingo.families.tokenizer import Prompt
 from lorelingo.translator import placing, standins
 from lorelingo.translator.attempts import Attempt, Candidate, Form, is_required, wanted
 from lorelingo.translator.decoder import Decoder
 from lorelingo.translator.passages import ANY_HELD, Sentence, has_words
 
-TINY = 10_000_000
-"""A model with fewer weights than this in its layers is searched greedily: there a beam is much of the time."""
 PREFERENCE = 0.15
 """How much mean log-probability a preferred term is worth."""
-_SECOND_LOOK = Search(beams=2)
 _ALTERNATIVES = Search(beams=4, count=4)
 _UNLOOPED = Search(beams=4, count=2, no_repeat=3)
 
@@ -42,11 +39,8 @@ class Enforcer:
         """Give each sentence its result. `beams` fixes the search, and `rank` asks for that beam's runner-up."""
         aware = bool(self.decoder.scheme.term_mark)
         jobs = [Job(sentence, self._attempt(sentence, "inline" if aware else "plain")) for sentence in batch]
-        width = beams or (1 if self.decoder.tokenizer.spec.layer_weights < TINY else 2)
-        self._run([(job, job.first) for job in jobs], Search(width, rank + 1), skip=rank)
+        self._run([(job, job.first) for job in jobs], Search(beams, rank + 1) if beams else USUAL, skip=rank)
         if retry:
-            if width == 1 and not beams:
-                self._run([(job, job.first) for job in jobs if job.best.lopsided], _SECOND_LOOK)
             self._retry([job for job in jobs if job.best.faults or job.best.unpreferred])
         broken = []
         for job in jobs:
@@ -117,7 +111,7 @@ class Enforcer:
                     (job, self._attempt(job.sentence, "inline" if self.decoder.scheme.term_mark else "plain", worded))
                 )
         self._run(wide, _ALTERNATIVES)
-        self._run(narrow, _SECOND_LOOK)
+        self._run(narrow, USUAL)
         for shift in (0, 9):
             left = (job for job in jobs if job.best.missing)
             trials = [(job, self._attempt(job.sentence, "plain", list(job.sentence.slots), shift)) for job in left]

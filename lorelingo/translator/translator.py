@@ -76,7 +76,7 @@ class Translator:
     def translate(self, texts: Any, *, beams: int | None = None, retry: bool = True) -> Translation | list[Translation]:
         """Each line is a string, a `Request`, or a row such as `{"ja": …, "en": …, "terms": {…}}`.
 
-        `beams` is the width of the search: by default 2, and 1 for a tiny model.
+        `beams` fixes the width of the search. By default it is 2 where the model is unsure, and 1 elsewhere.
         Without `retry`, each sentence is decoded once, and terms are reported but not enforced.
         """
         if beams is not None and not 1 <= beams <= 16:

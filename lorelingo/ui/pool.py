@@ -71,13 +71,17 @@ class Pool:
     def locate(self, offer: Offer) -> Located:
         return locate(offer.model, self.access(offer))
 
+    def adapter(self, offer: Offer) -> Located | None:
+        """Its files, if it is an adapter that Lorelingo trained."""
+        return found if self.directions(offer).together and (found := self.locate(offer)).adapter else None
+
     def _admit(self, offer: Offer, target: str) -> None:
         """A visitor's model must fit in memory, and its converted copy on the disk."""
         found = self.locate(offer)
         if 4 * found.spec.parameters > self.settings.memory << 20:
             raise LorelingoError(f"{offer.model} is larger than this server's memory for models.")
         if (found.folder, target) not in self._admitted:
-            self._spend(offer.model, found.spec.parameters)
+            self._spend(offer.model, 2 * found.spec.parameters)
             self._admitted.add((found.folder, target))
 
     def _directions(self, offer: Offer) -> Directions:

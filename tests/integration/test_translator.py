@@ -73,14 +73,6 @@ def test_threads_get_their_own_answers(translator):
         assert all(f"獸{number}號" in text for number, text in enumerate(pool.map(ask, range(64))))
 
 
-def test_the_engines_agree_in_float32(adapter):
-    one, other = (
-        Translator.load(adapter, engine=name).translate(toy.lines(30, 5)) for name in ("torch", "ctranslate2-float32")
-    )
-    assert [result.text for result in one] == [result.text for result in other]
-    assert [result.confidence for result in one] == pytest.approx([result.confidence for result in other], abs=0.01)
-
-
 def test_a_pivot_goes_through_two_models(train, base, tmp_path, monkeypatch):
     shape = {"width": 64, "encoder_layers": 1, "decoder_layers": 1, "learning_rate": 0.005, "pieces": 0}
     first = train(

@@ -33,9 +33,6 @@ def corpus(path, count, seed=0, words=WORDS, target="zh-Hant"):
 def mt5(folder, **shape):
     """Random weights in mT5's structure: gated GELU, sentinels, and a head of its own."""
     import sentencepiece
-    import torch
-    from safetensors.torch import save_file
-    from transformers import MT5Config, MT5ForConditionalGeneration
 
     folder.mkdir(parents=True)
     text = [*lines(300, 0), *(render(line, GERMAN) for line in lines(300, 0)), "привет мир"]
@@ -50,11 +47,20 @@ def mt5(folder, **shape):
         **{"pad_id": 0, "eos_id": 1, "unk_id": 2, "bos_id": -1, "minloglevel": 2},
     )
     (folder / "spiece.model").write_bytes(proto.getvalue())
+    size = {"vocab_size": 96, "d_model": 64, "d_kv": 16, "d_ff": 128, "num_layers": 2, "num_heads": 4}
+    return random_mt5(folder, **size | shape)
+
+
+def random_mt5(folder, **shape):
+    """All but `spiece.model`. The default shape is mt5-small's."""
+    import torch
+    from safetensors.torch import save_file
+    from transformers import MT5Config, MT5ForConditionalGeneration
+
     (folder / "tokenizer_config.json").write_text(json.dumps({"tokenizer_class": "T5Tokenizer", "extra_ids": 0}))
     torch.manual_seed(0)
-    size = {"vocab_size": 96, "d_model": 64, "d_kv": 16, "d_ff": 128, "num_layers": 2, "num_heads": 4} | shape
-    model = MT5ForConditionalGeneration(MT5Config(**size))
-    weights = {name: weight.clone() for name, weight in model.state_dict().items()}
+    model = MT5ForConditionalGeneration(MT5Config(**shape))
+    weights = {name: weight for name, weight in model.state_dict().items() if "embed_tokens" not in name}
     weights["lm_head.weight"] = torch.randn_like(weights["shared.weight"]) * 0.2
     save_file(weights, folder / "model.safetensors", {"format": "pt"})
     (folder / "config.json").write_text(json.dumps(model.config.to_dict() | {"tie_word_embeddings": False}))

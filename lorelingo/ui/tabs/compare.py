@@ -74,7 +74,7 @@ def build(page: Page) -> None:
 def _base_of(studio: Studio, visitor: Visitor, name: str, source: str, target: str) -> str | None:
     """An adapter's base, if that translates the pair by itself."""
     pool, offer = studio.pool, studio.offer(visitor, name)
-    if not pool.directions(offer).together or not (found := pool.locate(offer)).adapter:
+    if not (found := pool.adapter(offer)):
         return None
     base = found.spec.name
     if base not in studio.names(visitor) and found.manifest and found.manifest.base and not found.manifest.base.commit:

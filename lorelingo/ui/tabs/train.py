@@ -76,8 +76,7 @@ def build(page: Page) -> None:
 
     @page.on([page.chosen.change], page.choice, [sources, target, base, *watched], show_progress="hidden")
     def fit(visitor: Visitor, system: str, source: str, target: str) -> list[Any]:
-        offer = studio.offer(visitor, system)
-        if studio.pool.directions(offer).together and (found := studio.pool.locate(offer)).adapter:
+        if found := studio.pool.adapter(studio.offer(visitor, system)):
             system = found.spec.name
         return [
             [source] * (source in languages.LANGUAGES),

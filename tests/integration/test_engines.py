@@ -1,0 +1,122 @@
+import json
+import os
+import shutil
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from lorelingo import LorelingoError, Translator, engines
+from lorelingo.engines.interface import USUAL, Search
+from lorelingo.engines.onnx.graph import Graph, quantized
+from lorelingo.hub.pull import locate
+from tests.support import toy
+
+
+def load(model, engine="onnx", target="zh-Hant"):
+    found = locate(model)
+    return engines.load(found.tokenizer(), found.adapter, target, engine)
+
+
+def encoded(engine, lines, side="source"):
+    return [engine.tokenizer.encode(line, side) + [engine.tokenizer.eos] * (side == "source") for line in lines]
+
+
+def with_activation(base, folder, name):
+    shutil.copytree(base, folder)
+    config = json.loads((folder / "config.json").read_bytes())
+    (folder / "config.json").write_text(json.dumps(config | {"activation_function": name}))
+    return folder
+
+
+@pytest.fixture(scope="module")
+def unsure(tmp_path_factory):
+    """Random weights, so that hypotheses part and end all the time."""
+    return load(toy.mt5(tmp_path_factory.mktemp("random") / "mt5"), target="de")
+
+
+def test_ctranslate2_agrees_with_torch_in_float32(adapter):
+    one, other = (
+        Translator.load(adapter, engine=name).translate(toy.lines(30, 5)) for name in ("torch", "ctranslate2-float32")
+    )
+    assert [result.text for result in one] == [result.text for result in other]
+    assert [result.confidence for result in one] == pytest.approx([result.confidence for result in other], abs=0.01)
+
+
+@pytest.mark.parametrize("engine", ["onnx", "ctranslate2"])
+def test_int8_translates_as_torch_does(adapter, engine):
+    one, other = (Translator.load(adapter, engine=name).translate(toy.lines(60, 5)) for name in ("torch", engine))
+    assert sum(mine.text == theirs.text for mine, theirs in zip(one, other, strict=True)) >= 57
+
+
+@pytest.mark.parametrize("kind", ["adapter", "swish", "gelu", "mt5", "t5"])
+def test_the_graphs_compute_what_torch_does(request, base, tmp_path, monkeypatch, kind):
+    monkeypatch.setenv("LORELINGO_CACHE", str(tmp_path / "cache"))
+    monkeypatch.setattr("lorelingo.families.shortlist.always", lambda tokenizer, _: set(range(len(tokenizer))))
+    model = {
+        "adapter": lambda: request.getfixturevalue("adapter"),
+        "mt5": lambda: toy.mt5(tmp_path / "mt5"),
+        "t5": lambda: request.getfixturevalue("t5").name,
+    }.get(kind, lambda: with_activation(base, tmp_path / kind, kind))()
+    own, stock = load(model), load(model, "torch")
+    lines = [*toy.lines(12, 3), " ".join(toy.lines(8, 4))]
+    texts = [toy.render(line.replace(". ", " "), toy.GERMAN if "t5" in kind else toy.LORE) for line in lines]
+    pairs = encoded(own, lines), encoded(own, texts, "target")
+    expected = np.array(stock.score(*pairs))
+    assert np.abs(own.score(*pairs) - expected).mean() < 0.04 * -expected.mean() + 0.01
+
+    def unrounded(graph, rows, layer):
+        return graph("Add", graph("MatMul", rows, layer.weight.T), 0.0 if layer.bias is None else layer.bias)
+
+    monkeypatch.setenv("LORELINGO_CACHE", str(tmp_path / "unrounded"))
+    monkeypatch.setattr(Graph, "linear", unrounded)
+    monkeypatch.setattr(Graph, "rectified", lambda g, rows, up, down: g.linear(g("Relu", g.linear(rows, up)), down))
+    assert load(model).score(*pairs) == pytest.approx(expected, abs=0.005)
+
+
+def test_an_unknown_activation_names_the_way_out(base, tmp_path):
+    with pytest.raises(LorelingoError, match="tanh, needs --engine torch"):
+        load(with_activation(base, tmp_path / "tanh", "tanh"))
+
+
+@given(st.integers(0, 999), st.integers(1, 9), st.sampled_from([USUAL, Search(), Search(3, 3), Search(4, 2, 2)]))
+def test_a_sentence_is_unaffected_by_its_batch(unsure, seed, count, search):
+    inputs = encoded(unsure, toy.lines(count, seed))
+    together, alone = unsure.generate(inputs, search), unsure.generate(inputs[-1:], search)[0]
+    assert [len(found) for found in together] == [search.count] * count
+    assert [one.ids for one in together[-1]] == [one.ids for one in alone]
+    for one in (one for found in together for one in found):
+        assert one.ids and not set(one.ids) & set(unsure.tokenizer.banned)
+        runs = list(zip(one.ids, one.ids[1:], strict=False))
+        assert not search.no_repeat or len(set(runs)) == len(runs)
+
+
+@pytest.mark.parametrize("search", [USUAL, Search(4, 4)])
+def test_each_hypothesis_has_its_own_past(adapter, search):
+    engine = load(adapter)
+    inputs = encoded(engine, [*toy.lines(20, 8), " ".join(toy.lines(4, 8))])
+    found = [(ids, one) for ids, own in zip(inputs, engine.generate(inputs, search), strict=True) for one in own]
+    found = [(ids, one) for ids, one in found if one.finished]
+    scores = engine.score([ids for ids, _ in found], [one.ids for _, one in found])
+    assert len(found) >= 20 and scores == pytest.approx([one.score for _, one in found], abs=0.02)
+
+
+def test_a_token_outside_the_shortlist_is_copied(t5):
+    assert "Wolverhampton" in t5.translate("We met in Wolverhampton.").text
+
+
+def test_no_pair_of_weights_overflows_without_vnni():
+    weight = np.random.default_rng(0).normal(size=(200, 64)).astype("f")
+    small, scales = quantized(weight)
+    assert 255 * np.abs(small.astype(int).reshape(200, -1, 2).sum(2)).max() < 2**15
+    assert np.abs(small * scales[:, None] - weight).max() < 0.03
+
+
+def test_onnx_runtime_keeps_no_record_of_its_use(base, translator, tmp_path):
+    kept = {name: os.environ[name] for name in ("LORELINGO_CACHE", "PYTHONPATH")}
+    command = [sys.executable, "-m", "lorelingo", "translate", "old king.", "--model", base]
+    done = subprocess.run(command, env=kept | {"HOME": str(tmp_path)}, capture_output=True, check=True)
+    assert done.stdout and not done.stderr and not list(tmp_path.iterdir())
