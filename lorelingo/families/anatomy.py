@@ -53,12 +53,11 @@ class Layer:
 @dataclass(frozen=True)
 class Stack:
     layers: list[Layer]
-    heads: int
     last_norm: Norm | None
     """If there is one, each norm comes before its block. If not, after."""
     activation: str
     by_distance: np.ndarray
-    """What each head adds to a key's score, from `max_tokens - 1` places after the query to as many before it."""
+    """A column for each head: what it adds to the score of a key, from the farthest after the query to before it."""
 
 
 @dataclass(frozen=True)
@@ -107,7 +106,7 @@ def _marian(stack: nn.Module, most: int) -> Stack:
         for layer in stack.layers
     ]
     heads = stack.layers[0].self_attn.num_heads
-    return Stack(layers, heads, None, stack.config.activation_function, np.zeros((1, 2 * most - 1), "f"))
+    return Stack(layers, None, stack.config.activation_function, np.zeros((2 * most - 1, heads), "f"))
 
 
 def _t5(stack: nn.Module, most: int) -> Stack:
@@ -128,5 +127,5 @@ def _t5(stack: nn.Module, most: int) -> Stack:
         for own, *cross, last in (block.layer for block in stack.block)
     ]
     square = stack.block[0].layer[0].SelfAttention.compute_bias(most, most)[0]
-    by_distance = torch.cat([square[:, 0, 1:].flip(1), square[:, :, 0]], 1).numpy()
-    return Stack(layers, stack.config.num_heads, norm(stack.final_layer_norm), stack.config.dense_act_fn, by_distance)
+    by_distance = torch.cat([square[:, 0, 1:].flip(1), square[:, :, 0]], 1).T.numpy()
+    return Stack(layers, norm(stack.final_layer_norm), stack.config.dense_act_fn, by_distance)

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from lorelingo.engines.interface import Hypothesis, Ids, Search
-from lorelingo.engines.onnx.network import HIDDEN, Memory
+from lorelingo.engines.onnx.flow import Flow
+from lorelingo.engines.onnx.scores import HIDDEN, Scores
 
 _CLOSE = 0.3
 """A lean search follows a runner-up only while it is within this much log-probability of the best."""
@@ -13,70 +14,62 @@ _HOPE = 3.0
 """The same for a rival of a finished hypothesis. It is wide, because ending too soon is the costliest mistake."""
 
 
-def search(memory: Memory, limits: Sequence[int], start: int, end: int, wanted: Search) -> list[list[Hypothesis]]:
+def search(flow: Flow, limits: Sequence[int], end: int, wanted: Search) -> list[list[Hypothesis]]:
     """`limits` has the most tokens of each sentence's output."""
-    count, last_step = len(limits), np.array(limits)
     found: list[list[Hypothesis]] = [[] for _ in limits]
-    to_beat = np.full(count, -np.inf)
-    sentences, totals, written = np.arange(count), np.zeros(count), np.full((count, 1), start)
-    while True:
-        length, scores = written.shape[1], memory.step(written[:, -1])
-        if length == 1 or wanted.no_repeat:
-            rows, tokens = _repeating(written, wanted.no_repeat) if length > 1 else (sentences, np.full(count, end))
-            scores[rows, memory.columns(rows, tokens)] = HIDDEN
-        parents, columns, totals, leaders = _best(scores, totals, sentences, wanted.beams)
-        sentences, tokens = sentences[parents], memory.tokens(parents, columns)
-        written, finished, kept = np.column_stack([written[parents], tokens]), tokens == end, totals > HIDDEN / 2
+    longest, to_beat = np.array(limits), np.full(len(limits), -np.inf)
+    while scores := flow.step():
+        _ban(flow, scores, end, wanted.no_repeat)
+        rows, ids, totals, leaders = _best(flow, scores, wanted.beams)
+        sentences, lengths = flow.sentences[rows], flow.lengths[rows] + 1
+        finished, kept = ids == end, totals > HIDDEN / 2
         if wanted.lean:
             margin = np.where(finished[leaders] | (to_beat[sentences] > -np.inf), _HOPE, _CLOSE)
-            rejoined = tokens == tokens[leaders]  # it would only trail behind from here on
-            kept = np.where(rejoined, leaders == np.arange(len(tokens)), totals > totals[leaders] - margin)
-        ended = kept & (finished | (length >= last_step[sentences]))
-        for row in np.flatnonzero(ended).tolist():
-            own, whole = found[sentences[row]], bool(finished[row])
-            own.append(Hypothesis(written[row, 1 : length + 1 - whole].tolist(), float(totals[row]) / length, whole))
+            rejoined = ids == ids[leaders]  # it would only trail behind from here on
+            kept = np.where(rejoined, leaders == np.arange(len(ids)), totals > totals[leaders] - margin)
+        ended = kept & (finished | (lengths >= longest[sentences]))
+        for n in np.flatnonzero(ended).tolist():
+            own, whole = found[sentences[n]], bool(finished[n])
+            written = flow.written(rows[n]) + [int(ids[n])] * (not whole)
+            own.append(Hypothesis(written, float(totals[n] / lengths[n]), whole))
             own.sort(key=lambda one: (not one.finished, -one.score))
             if len(own) >= wanted.count:
-                to_beat[sentences[row]] = own[wanted.count - 1].score if len(own) < 2 * wanted.beams else np.inf
-        live = np.flatnonzero(kept & ~ended & (totals > to_beat[sentences] * length - _HOPE))
-        if not len(live):
-            return [own[: wanted.count] for own in found]
-        live = live[memory.follow(parents[live])]
-        sentences, totals, written = sentences[live], totals[live], written[live]
+                to_beat[sentences[n]] = own[wanted.count - 1].score if len(own) < 2 * wanted.beams else np.inf
+        live = kept & ~ended & (totals > to_beat[sentences] * lengths - _HOPE)
+        flow.follow(rows[live], ids[live], totals[live])
+    return [own[: wanted.count] for own in found]
 
 
-def score(memory: Memory, outputs: Sequence[Ids], start: int) -> list[float]:
+def score(flow: Flow, outputs: Sequence[Ids]) -> list[float]:
     """The mean log-probability of each output's tokens."""
-    lengths = np.array([len(ids) for ids in outputs])
-    sentences, totals, tokens = np.arange(len(outputs)), np.zeros(len(outputs)), np.full(len(outputs), start)
-    for position in range(lengths.max()):
-        live = np.flatnonzero(lengths[sentences] > position)
-        live = live[memory.follow(live)]
-        sentences, scores, rows = sentences[live], memory.step(tokens[live]), np.arange(len(live))
-        tokens = np.array([outputs[sentence][position] for sentence in sentences.tolist()])
-        totals[sentences] += scores[rows, memory.columns(rows, tokens)]
-    return list((totals / lengths).tolist())
+    lengths, means = np.array([len(ids) for ids in outputs]), np.empty(len(outputs))
+    every, firsts = np.concatenate(outputs), lengths.cumsum() - lengths
+    while scores := flow.step():
+        ids = every[firsts[flow.sentences] + flow.lengths]
+        totals, live = flow.totals + scores.of(ids), flow.lengths + 1 < lengths[flow.sentences]
+        means[flow.sentences] = totals / lengths[flow.sentences]
+        flow.follow(np.flatnonzero(live), ids[live], totals[live])
+    return list(means.tolist())
 
 
-def _best(scores: np.ndarray, totals: np.ndarray, sentences: np.ndarray, beams: int) -> tuple[np.ndarray, ...]:
-    """Each sentence's best continuations: their rows, columns and totals, and which of them leads their sentence."""
-    rows, columns, sums = np.arange(len(scores)), [], []
-    for _ in range(beams):  # far quicker than a partial sort
-        columns.append(scores.argmax(1))
-        sums.append(totals + scores[rows, columns[-1]])
-        scores[rows, columns[-1]] = HIDDEN
-    totals, sentences = np.concatenate(sums), np.tile(sentences, beams)
+def _ban(flow: Flow, scores: Scores, end: int, size: int) -> None:
+    """An empty output, and any token that would end a second run of the same `size` tokens."""
+    banned = [(row, end) for row in np.flatnonzero(flow.lengths == 0).tolist()]
+    for row in range(len(flow.sentences)) if size else ():
+        ids = flow.written(row)
+        tail = ids[len(ids) - size + 1 :]
+        banned += [(row, ids[n]) for n in range(size - 1, len(ids)) if ids[n - size + 1 : n] == tail]
+    if banned:
+        scores.ban(*np.array(banned).T)
+
+
+def _best(flow: Flow, scores: Scores, beams: int) -> tuple[np.ndarray, ...]:
+    """Each sentence's best continuations: their rows, tokens and totals, and which of them leads their sentence."""
+    ids, gains = map(np.concatenate, zip(*(scores.pop() for _ in range(beams)), strict=True))
+    rows = np.arange(len(ids)) % len(flow.sentences)
+    totals, sentences = flow.totals[rows] + gains, flow.sentences[rows]
     order = np.lexsort((-totals, sentences))
     first = np.searchsorted(sentences[order], sentences[order])
     kept = np.arange(len(order)) - first < beams
     best = order[kept]
-    return best % len(rows), np.concatenate(columns)[best], totals[best], kept.cumsum()[first[kept]] - 1
-
-
-def _repeating(written: np.ndarray, size: int) -> tuple[np.ndarray, np.ndarray]:
-    """The rows and the tokens that would end a second run of the same `size` tokens."""
-    if written.shape[1] < size:
-        return written[:0, 0], written[:0, 0]
-    runs = np.lib.stride_tricks.sliding_window_view(written, size, axis=1)
-    rows, places = np.nonzero((runs[..., :-1] == runs[:, -1:, 1:]).all(2))
-    return rows, runs[rows, places, -1]
+    return rows[best], ids[best], totals[best], kept.cumsum()[first[kept]] - 1

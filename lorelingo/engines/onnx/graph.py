@@ -10,7 +10,7 @@ from onnx import helper, numpy_helper
 from lorelingo.errors import LorelingoError
 from lorelingo.families.anatomy import Linear, Norm
 
-FLOAT, INDEX = onnx.TensorProto.FLOAT, onnx.TensorProto.INT64
+_FLOAT = onnx.TensorProto.FLOAT
 _RUNTIME = "com.microsoft"
 _TINY = 1e-20
 
@@ -29,14 +29,14 @@ class Graph:
         self._graph = onnx.GraphProto(name="lorelingo")
         self._rounded: dict[str, _Bytes] = {}
 
-    def input(self, name: str, kind: int = FLOAT) -> str:
-        self._graph.input.append(helper.make_tensor_value_info(name, kind, None))
+    def input(self, name: str) -> str:
+        self._graph.input.append(helper.make_tensor_value_info(name, _FLOAT, None))
         return name
 
     def output(self, value: str, name: str) -> str:
         """Give a value its public name, by which it is known from then on."""
         next(node for node in self._graph.node if node.name == value).output[0] = name
-        self._graph.output.append(helper.make_tensor_value_info(name, FLOAT, None))
+        self._graph.output.append(helper.make_tensor_value_info(name, _FLOAT, None))
         return name
 
     def __call__(self, operation: str, *inputs: Any, domain: str = "", **attributes: Any) -> str:
@@ -80,9 +80,6 @@ class Graph:
     def _scaled(self, product: str, size: str, layer: Linear) -> str:
         scaled = self("Mul", product, size)
         return scaled if layer.bias is None else self("Add", scaled, layer.bias)
-
-    def dots(self, queries: str, keys: str) -> str:
-        return self("FusedMatMul", queries, keys, domain=_RUNTIME, transB=1)
 
     def norm(self, rows: str, norm: Norm) -> str:
         if norm.bias is None:
