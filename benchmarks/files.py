@@ -3,45 +3,58 @@
 import re
 import tempfile
 import zipfile
+import zlib
+from argparse import Namespace
 from pathlib import Path
 
-from benchmarks.common import command, parser, read, row
+from benchmarks.common import command, parser, row
 
 
-def multiplied(dump: Path, path: Path, times: int) -> Path:
-    """Each copy's sentences end in another character, so that they are not dropped as duplicates."""
-    with zipfile.ZipFile(dump) as source, zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
-        for name in (name for name in source.namelist() if name.endswith(".csv")):
-            text = source.read(name).decode()
-            for copy in range(times):
-                archive.writestr(
-                    f"{name[:-4]}-{copy}.csv", re.sub("(?=[。！？])", "甲乙丙丁戊己庚辛壬癸"[copy % 10], text)
-                )
-    return path
+def inputs(data: Path, folder: Path, times: float) -> tuple[Path, Path]:
+    """The dump and the test set, or a share of each, or several copies.
+
+    Each copy's sentences end in another character, so that they are not dropped as duplicates.
+    """
+
+    def copies(text: str) -> list[str]:
+        ends = "甲乙丙丁戊己庚辛壬癸"[: int(times)]
+        return [re.sub("(?=[。！？])", end, text) for end in ends] if times > 1 else [text]
+
+    dump, test, every = folder / "dump.zip", folder / "test.jsonl", max(1, round(1 / times))
+    with (
+        zipfile.ZipFile(data / "ffxiv/languages.zip") as source,
+        zipfile.ZipFile(dump, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive,
+    ):
+        for name in source.namelist():
+            if name.endswith(".csv") and zlib.crc32(Path(name).name.encode()) % every == 0:
+                for copy, text in enumerate(copies(source.read(name).decode())):
+                    archive.writestr(f"{name[:-4]}-{copy}.csv" if copy else name, text)
+    rows = (data / "ffxiv/test.jsonl").read_text(encoding="utf-8").splitlines(keepends=True)[::every]
+    test.write_text("".join(copies("".join(rows))), encoding="utf-8")
+    return dump, test
+
+
+def options_for(description: str | None) -> Namespace:
+    made = parser(description)
+    made.add_argument("--marian", required=True, help="a small ja→zh Marian")
+    made.add_argument("--times", type=float, default=1, help="the size of the input, up to 10")
+    made.add_argument("--only", nargs="+", default=["prepare", "mine", "fill", "compare"])
+    return made.parse_args()
 
 
 def main() -> None:
-    made = parser(__doc__)
-    made.add_argument("--marian", required=True, help="a small ja→zh Marian")
-    made.add_argument("--times", type=int, default=1)
-    made.add_argument("--only", nargs="+", default=["prepare", "mine", "fill", "compare"])
-    options = made.parse_args()
+    options = options_for(__doc__)
     with tempfile.TemporaryDirectory() as scratch:
-        folder, dump = Path(scratch), options.data / "ffxiv/languages.zip"
-        dump = multiplied(dump, folder / "large.zip", options.times) if options.times > 1 else dump
-        test = (options.data / "ffxiv/test.jsonl").read_bytes()
-        (folder / "test.jsonl").write_bytes(test * options.times)
-        lines = read(folder / "test.jsonl", "ja", "zh-Hant").rows
+        dump, test = inputs(options.data, folder := Path(scratch), options.times)
         row("Command", "Seconds", "MB")
         commands = {
             "prepare": ("prepare", dump, "-o", folder / "prepared"),
             "mine": ("terms", "mine", dump, "-o", folder / "terms.tsv"),
             "fill": ("fill", dump, "-o", folder / "tw", "--model", options.marian),
-            "compare": ("compare", folder / "test.jsonl", "--model", options.marian, "--model", options.marian),
+            "compare": ("compare", test, "--model", options.marian, "--model", options.marian),
         }
         for name in options.only:
-            label = f"{name}, {len(lines):,} lines" if name == "compare" else name
-            command(label, *commands[name], "--from", "ja", "--to", "zh-Hant")
+            command(name, *commands[name], "--from", "ja", "--to", "zh-Hant")
 
 
 if __name__ == "__main__":

@@ -11,7 +11,7 @@ import httpx
 import psutil
 from gradio_client import Client
 
-from benchmarks.common import COMMAND, T5, command, parser, read, row, timed
+from benchmarks.common import COMMAND, T5, command, parser, read, row, served, timed
 from lorelingo import Translator
 
 
@@ -63,27 +63,23 @@ def main() -> None:
     row("--help", median(lambda _: subprocess.run([*COMMAND, "--help"], capture_output=True, check=True), lines[:5]))
     started = time.monotonic()
     models = [f"--model={model}" for model in (T5, *options.adapter)]
-    with subprocess.Popen([*COMMAND, "serve", *models], stdout=subprocess.PIPE, text=True) as server:
-        try:
-            url = next(iter(server.stdout or ())).split()[-1]
-            http = httpx.Client(base_url=url, timeout=120)
+    with served(*models) as (url, pid):
+        http = httpx.Client(base_url=url, timeout=120)
 
-            def post(line: str) -> None:
-                http.post("translate", json={"q": line, "source": "en", "target": "de"}).raise_for_status()
+        def post(line: str) -> None:
+            http.post("translate", json={"q": line, "source": "en", "target": "de"}).raise_for_status()
 
-            post("Hello.")
-            row("From `serve` to its first translation", 1000 * (time.monotonic() - started))
-            row("HTTP /translate", median(post, lines[:40]))
-            client = Client(url, verbose=False)
-            row("gradio_client", median(partial(client.predict, api_name="/translate"), lines[:40]))
-            for clients, count in ((1, 100), (16, 400)):
-                with ThreadPoolExecutor(clients) as pool:
-                    seconds = timed(partial(list, pool.map(post, lines[100 : 100 + count])))[1]
-                print(f"{clients} clients: {count / seconds:.1f} lines a second.")
-            if options.adapter:
-                soak(url, client.predict(api_name="/systems")[1:], lines, options.soak, psutil.Process(server.pid))
-        finally:
-            server.kill()
+        post("Hello.")
+        row("From `serve` to its first translation", 1000 * (time.monotonic() - started))
+        row("HTTP /translate", median(post, lines[:40]))
+        client = Client(url, verbose=False)
+        row("gradio_client", median(partial(client.predict, api_name="/translate"), lines[:40]))
+        for clients, count in ((1, 100), (16, 400)):
+            with ThreadPoolExecutor(clients) as pool:
+                seconds = timed(partial(list, pool.map(post, lines[100 : 100 + count])))[1]
+            print(f"{clients} clients: {count / seconds:.1f} lines a second.")
+        if options.adapter:
+            soak(url, client.predict(api_name="/systems")[1:], lines, options.soak, psutil.Process(pid))
     from benchmarks import peers
 
     stock = peers.generate(*peers.stock(T5), "translate English to German: ", beams=4)

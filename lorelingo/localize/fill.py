@@ -15,7 +15,7 @@ from lorelingo.localize.output import Output
 from lorelingo.localize.plan import Plan
 from lorelingo.translator import Request, Translator
 
-_CHUNK = 512
+_CHUNK = 1024
 """Lines between two saves. Chunks ignore what is saved, so a resumed run has the batches of an unbroken one."""
 
 

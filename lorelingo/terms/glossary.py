@@ -52,6 +52,11 @@ def fold(text: str, keep_case: bool = False) -> str:
     return text if keep_case else text.lower()
 
 
+@cache
+def _stays_one(char: str) -> bool:
+    return len(fold(char)) == 1
+
+
 def _offsets(text: str) -> list[int]:
     """For each character of `fold(text)`, and for its end, the place in `text`."""
     places = [cluster.start() for cluster in _CLUSTER.finditer(text) for _ in fold(cluster[0])]
@@ -128,7 +133,7 @@ class Glossary:
         found = list(self._search(folded, language))
         if not found:
             return []
-        aligned = len(folded) == len(text) and (text.isascii() or unicodedata.is_normalized("NFKC", text))
+        aligned = len(folded) == len(text) and (text.isascii() or all(map(_stays_one, text)))
         places = None if aligned else _offsets(text)
         taken: list[Match] = []
         used = bytearray(len(folded))

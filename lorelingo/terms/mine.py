@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
 from typing import NamedTuple
 
 import ahocorasick
@@ -53,11 +54,15 @@ def _suggestions(phrase: str, lines: Sequence[str], language: str) -> list[str]:
     """Target phrases that many of these lines share, and that no longer one explains."""
     cjk = languages.is_cjk(language)
     longest = min(10, int(languages.weight(phrase)) // 3 + 3) if cjk else 2 + min(2, phrase.count(" "))
-    counts = Counter(gram for line in lines for gram in set(_grams(line, language, longest)))
-    shared = sorted(
-        (gram for gram, count in counts.items() if count >= max(2, 0.35 * len(lines))),
-        key=lambda gram: (-len(gram), gram),
-    )[:200]
+    least = max(2, 0.35 * len(lines))
+    if cjk:  # a shared phrase has only shared characters, and most are not
+        chars = Counter(chain.from_iterable(map(set, lines)))
+        blanks = {ord(char): " " for char, count in chars.items() if count < least}
+        lines = [line.translate(blanks) for line in lines]
+    counts = Counter(chain.from_iterable(set(_grams(line, language, longest)) for line in lines))
+    shared = sorted((gram for gram, count in counts.items() if count >= least), key=lambda gram: (-len(gram), gram))[
+        :200
+    ]
     kept: list[str] = []
     for gram in shared:
         if gram.strip("·・‧'’-") == gram and not any(
@@ -67,18 +72,30 @@ def _suggestions(phrase: str, lines: Sequence[str], language: str) -> list[str]:
     return sorted(kept, key=lambda gram: -counts[gram])[:12]
 
 
-def _lines_with(grams: Iterable[str], texts: Sequence[str], spaced: bool) -> dict[str, set[int]]:
-    automaton = ahocorasick.Automaton()
-    for gram in grams:
-        automaton.add_word(gram, gram)
-    found: dict[str, set[int]] = defaultdict(set)
-    if len(automaton):
-        automaton.make_automaton()
-        for number, text in enumerate(texts):
-            for end, gram in automaton.iter(text):
-                if not (spaced and end >= len(gram) and text[end - len(gram)].isalpha()):
-                    found[gram].add(number)
-    return found
+def _tally(
+    suggested: dict[str, list[str]], lines: dict[str, list[int]], texts: Sequence[str], spaced: bool
+) -> tuple[Counter[str], dict[str, dict[str, int]]]:
+    """How many texts hold each suggestion: in all, and among the `lines` of each phrase that it is suggested for."""
+    automaton, totals = ahocorasick.Automaton(), Counter[str]()
+    together = {phrase: dict.fromkeys(grams, 0) for phrase, grams in suggested.items() if grams}
+    watching: dict[int, list[dict[str, int]]] = defaultdict(list)
+    for phrase, counts in together.items():
+        for gram in counts:
+            automaton.add_word(gram, gram)
+        for number in lines[phrase]:
+            watching[number].append(counts)
+    automaton.make_automaton()
+    for number, text in enumerate(texts if together else ()):
+        held = {
+            gram
+            for end, gram in automaton.iter(text)
+            if not (spaced and end >= len(gram) and text[end - len(gram)].isalpha())
+        }
+        totals.update(held)
+        for counts in watching.pop(number, ()):
+            for gram in held.intersection(counts):
+                counts[gram] += 1
+    return totals, together
 
 
 def mine(
@@ -104,20 +121,15 @@ def mine(
         phrase: _suggestions(phrase, [pairs[n][1] for n in found[:: max(1, len(found) // _SAMPLE)][:_SAMPLE]], target)
         for phrase, found in frequent.items()
     }
-    holding = _lines_with(
-        {gram for grams in suggested.values() for gram in grams},
-        [text for _, text in pairs],
-        not languages.is_cjk(target),
-    )
+    totals, together = _tally(suggested, frequent, [text for _, text in pairs], not languages.is_cjk(target))
     ranked = []
-    for phrase, grams in suggested.items():
-        own = set(frequent[phrase])
-        shared = {gram: len(own & holding[gram]) for gram in grams}
-        dice = {gram: 2 * count / (len(own) + len(holding[gram])) for gram, count in shared.items()}
-        if (top := max(dice.values(), default=0)) < 0.4:
+    for phrase, shared in together.items():
+        own = frequent[phrase]
+        dice = {gram: 2 * count / (len(own) + totals[gram]) for gram, count in shared.items()}
+        if (top := max(dice.values())) < 0.4:
             continue
         # A part of a name scores a little more than the whole wherever a line shortens it.
-        close = [gram for gram in grams if dice[gram] >= (0.9 if languages.is_cjk(target) else 0.99) * top]
+        close = [gram for gram in dice if dice[gram] >= (0.9 if languages.is_cjk(target) else 0.99) * top]
         best = max(
             close,
             key=lambda gram: (

@@ -3,45 +3,9 @@ import re
 from playwright.sync_api import expect
 
 from tests.support import toy
+from tests.support.page import choose, downloaded, edit_cell, tab, translated, type_in, upload
 
 LINE = "red wolf sees old king."
-
-
-def tab(page, name):
-    page.get_by_role("tab", name=name).click()
-
-
-def translated(page, text, expected):
-    tab(page, "Translate")
-    page.locator("#text textarea").fill(text)
-    page.locator("#translate").click()
-    expect(page.locator("#output textarea")).to_have_value(expected)
-
-
-def type_in(page, name, text):
-    page.locator(f"#{name} input, #{name} textarea").fill(text)
-
-
-def choose(page, name, text):
-    type_in(page, name, text)
-    page.keyboard.press("Enter")
-
-
-def upload(page, name, path):
-    page.locator(f"#{name} input[type=file]").set_input_files(path)
-    expect(page.locator(f"#{name} .file-preview")).to_contain_text(path.stem)
-
-
-def edit_cell(page, table, old, new):
-    page.locator(f"#{table}").get_by_role("gridcell").filter(has_text=old).last.dblclick()
-    page.locator(f"#{table} textarea").fill(new)
-    page.keyboard.press("Enter")
-
-
-def downloaded(page, locator):
-    with page.expect_download() as download:
-        locator.click()
-    return download.value.path().read_text(encoding="utf-8-sig")
 
 
 def test_a_pushed_adapter_is_pulled_used_and_compared(cli, hub, serve, visit, base, adapter, corpora):
@@ -122,6 +86,7 @@ def test_training(hub, serve, visit, base, corpora):
     expect(page.locator("#train-status circle").nth(3)).to_be_visible(timeout=120_000)
     page.locator("#train-stop").click()
     expect(page.locator("#train-status")).to_contain_text("Finished", timeout=120_000)
+    expect(page.locator("#train-status polyline").first).to_have_attribute("points", re.compile(r"\d,\d"))
     type_in(page, "train-repo", "me/new")
     page.locator("#train-push").click()
     expect(page.locator("#train-pushed")).to_contain_text("me/new@")

@@ -3,6 +3,7 @@ import os
 import shutil
 import subprocess
 import sys
+from unittest.mock import patch
 
 import numpy as np
 import pytest
@@ -85,9 +86,10 @@ def test_an_unknown_activation_names_the_way_out(base, tmp_path):
 @given(st.integers(0, 999), st.integers(1, 9), st.sampled_from([USUAL, Search(), Search(3, 3), Search(4, 2, 2)]))
 def test_a_sentence_is_unaffected_by_its_batch(unsure, seed, count, search):
     inputs = encoded(unsure, toy.lines(count, seed))
-    together, alone = unsure.generate(inputs, search), unsure.generate(inputs[-1:], search)[0]
+    with patch("lorelingo.engines.onnx.flow._ROWS", 4):  # so that some begin while others are under way
+        together, alone = unsure.generate(inputs, search), unsure.generate(inputs[-1:], search)[0]
     assert [len(found) for found in together] == [search.count] * count
-    assert [one.ids for one in together[-1]] == [one.ids for one in alone]
+    assert together[-1] == alone
     for one in (one for found in together for one in found):
         assert one.ids and not set(one.ids) & set(unsure.tokenizer.banned)
         runs = list(zip(one.ids, one.ids[1:], strict=False))
@@ -102,6 +104,11 @@ def test_each_hypothesis_has_its_own_past(adapter, search):
     found = [(ids, one) for ids, one in found if one.finished]
     scores = engine.score([ids for ids, _ in found], [one.ids for _, one in found])
     assert len(found) >= 20 and scores == pytest.approx([one.score for _, one in found], abs=0.02)
+
+
+def test_the_longest_input_and_output_fit(unsure):
+    longest = encoded(unsure, [" ".join(toy.lines(300, 1))])[0][-unsure.tokenizer.spec.max_tokens :]
+    assert len(longest) == 512 and -50 < unsure.score([longest], [longest[:-1]])[0] < 0
 
 
 def test_a_token_outside_the_shortlist_is_copied(t5):

@@ -8,7 +8,7 @@ from lorelingo.engines.interface import Hypothesis, Ids, Search
 from lorelingo.engines.onnx.flow import Flow
 from lorelingo.engines.onnx.scores import HIDDEN, Scores
 
-_CLOSE = 0.3
+_CLOSE = 0.5
 """A lean search follows a runner-up only while it is within this much log-probability of the best."""
 _HOPE = 3.0
 """The same for a rival of a finished hypothesis. It is wide, because ending too soon is the costliest mistake."""

@@ -34,19 +34,20 @@ class OnnxEngine:
         self.score([[tokenizer.eos]], [[]])  # compiles the kernels, or reads them from the cache
 
     def generate(self, inputs: Sequence[Ids], search: Search) -> list[list[Hypothesis]]:
-        tokenizer = self.tokenizer
+        tokenizer, beams = self.tokenizer, 1 if search.lean else search.beams
 
         def work(share: list[int]) -> list[list[Hypothesis]]:
             rows = [inputs[index] for index in share]
             limits = [output_limit([row], tokenizer.spec.max_tokens) for row in rows]
-            return beam.search(Flow(self._network, rows, tokenizer.pad), limits, tokenizer.eos, search)
+            return beam.search(Flow(self._network, rows, tokenizer.pad, beams), limits, tokenizer.eos, search)
 
-        return self._shared(work, inputs, search.beams)
+        return self._shared(work, inputs, beams)
 
     def score(self, inputs: Sequence[Ids], outputs: Sequence[Ids]) -> list[float]:
         def work(share: list[int]) -> list[float]:
             ended = [[*outputs[index], self.tokenizer.eos] for index in share]
-            return beam.score(Flow(self._network, [inputs[index] for index in share], self.tokenizer.pad, ended), ended)
+            flow = Flow(self._network, [inputs[index] for index in share], self.tokenizer.pad, outputs=ended)
+            return beam.score(flow, ended)
 
         return self._shared(work, inputs, 1)
 

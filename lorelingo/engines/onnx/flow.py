@@ -10,7 +10,7 @@ from lorelingo.engines.onnx.network import Network
 from lorelingo.engines.onnx.scores import Scores
 
 _ROWS, _BYTES = 128, 48 << 20
-"""No sentence begins while there are more hypotheses than this, or while their sources take more memory."""
+"""A sentence begins only while fewer hypotheses than this are expected, and their sources take less memory."""
 _ENCODED = 256
 """About how many tokens are encoded at once, so that their states stay in the processor's cache."""
 
@@ -18,8 +18,12 @@ _ENCODED = 256
 class Flow:
     """The hypotheses in progress, a row each."""
 
-    def __init__(self, network: Network, inputs: Sequence[Ids], start: int, outputs: Sequence[Ids] = ()) -> None:
-        """Any `outputs` can be scored, whatever tokens they hold."""
+    def __init__(
+        self, network: Network, inputs: Sequence[Ids], start: int, beams: int = 1, outputs: Sequence[Ids] = ()
+    ) -> None:
+        """A sentence is expected to have `beams` hypotheses. Any `outputs` can be scored, whatever tokens they hold."""
+        self._most_sentences = _ROWS // beams
+        self._most_tokens = _BYTES // (4 * network.layers * network.width * beams)
         self._network, self._inputs, self._start, self._begun = network, inputs, start, 0
         self._memory = Memory(network.layers, network.width)
         self._lengths, self._sources = np.array([len(ids) for ids in inputs]), np.empty(len(inputs), np.int64)
@@ -33,23 +37,26 @@ class Flow:
 
     def step(self) -> Scores | None:
         """What may follow each row, or None once every sentence has ended."""
-        network, memory = self._network, self._memory
-        memory.keep(self.sentences)
-        room = _BYTES // (4 * network.layers * network.width)
-        while self._begun < len(self._inputs) and len(self.sentences) < _ROWS and self._held() < room:
-            count = 1 + int(self._lengths[self._begun : self._begun + _ROWS // 2].cumsum()[:-1].searchsorted(_ENCODED))
-            new = np.arange(self._begun, self._begun + count)
-            self._begun += count
-            self._sources[new] = network.encode(memory, [self._inputs[n] for n in new.tolist()], new)
-            starts = memory.extend(np.full(count, -1), np.full(count, self._start), new)
-            self.sentences, self._ends = np.append(self.sentences, new), np.append(self._ends, starts)
-            self.totals = np.append(self.totals, np.zeros(count))
+        self._memory.keep(self.sentences)
+        while self._begun < len(self._inputs) and (room := self._room()):
+            lengths = self._lengths[self._begun : self._begun + room]
+            self._begin(1 + int(lengths.cumsum()[:-1].searchsorted(_ENCODED)))
         if not len(self.sentences):
             return None
-        return network.step(memory, self._ends, self._sources[self.sentences], self._extras[self.sentences])
+        return self._network.step(self._memory, self._ends, self._sources[self.sentences], self._extras[self.sentences])
 
-    def _held(self) -> int:
-        return int(self._lengths[self.sentences].sum())
+    def _room(self) -> int:
+        """How many sentences may begin. They wait until there is room for several."""
+        held = np.unique(self.sentences)
+        free = self._most_sentences - len(held)
+        return free if 8 * free >= self._most_sentences and self._lengths[held].sum() <= self._most_tokens else 0
+
+    def _begin(self, count: int) -> None:
+        new = np.arange(self._begun, self._begun + count)
+        self._sources[new] = self._network.encode(self._memory, self._inputs[self._begun : self._begun + count], new)
+        starts = self._memory.extend(np.full(count, -1), np.full(count, self._start), new)
+        self.sentences, self._ends = np.append(self.sentences, new), np.append(self._ends, starts)
+        self.totals, self._begun = np.append(self.totals, np.zeros(count)), self._begun + count
 
     @property
     def lengths(self) -> np.ndarray:
