@@ -1,6 +1,7 @@
 """A Marian or a T5 as plain arrays, in terms that fit both."""
 
 from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
 import torch
@@ -8,6 +9,9 @@ from torch import nn
 
 from lorelingo.families import models
 from lorelingo.families.spec import Spec
+
+Kind = Literal["own", "cross", "feed"]
+_MARIAN_ATTENTION: dict[Kind, str] = {"own": "self_attn", "cross": "encoder_attn"}
 
 
 @dataclass(frozen=True)
@@ -26,33 +30,17 @@ class Norm:
 
 
 @dataclass(frozen=True)
-class Attention:
-    query: Linear
-    key: Linear
-    value: Linear
-    output: Linear
+class Block:
+    kind: Kind
     norm: Norm
-
-
-@dataclass(frozen=True)
-class FeedForward:
-    up: Linear
-    gate: Linear | None
-    """Multiplies what the activation gives."""
+    up: list[Linear]
+    """Attention's query, key and value, or what is activated and any gate."""
     down: Linear
-    norm: Norm
-
-
-@dataclass(frozen=True)
-class Layer:
-    own: Attention
-    cross: Attention | None
-    feed: FeedForward
 
 
 @dataclass(frozen=True)
 class Stack:
-    layers: list[Layer]
+    blocks: list[Block]
     last_norm: Norm | None
     """If there is one, each norm comes before its block. If not, after."""
     activation: str
@@ -92,40 +80,31 @@ def _marian(stack: nn.Module, most: int) -> Stack:
     def norm(found: nn.LayerNorm) -> Norm:
         return Norm(found.weight.numpy(), found.bias.numpy(), found.eps)
 
-    def attention(layer: nn.Module, name: str) -> Attention:
-        found = getattr(layer, name)
-        query, key, value = _linear(found.q_proj, found.scaling), _linear(found.k_proj), _linear(found.v_proj)
-        return Attention(query, key, value, _linear(found.out_proj), norm(getattr(layer, f"{name}_layer_norm")))
-
-    layers = [
-        Layer(
-            attention(layer, "self_attn"),
-            attention(layer, "encoder_attn") if hasattr(layer, "encoder_attn") else None,
-            FeedForward(_linear(layer.fc1), None, _linear(layer.fc2), norm(layer.final_layer_norm)),
-        )
-        for layer in stack.layers
-    ]
+    blocks = []
+    for layer in stack.layers:
+        for kind, name in _MARIAN_ATTENTION.items():
+            if found := getattr(layer, name, None):
+                up = [_linear(found.q_proj, found.scaling), _linear(found.k_proj), _linear(found.v_proj)]
+                blocks.append(Block(kind, norm(getattr(layer, f"{name}_layer_norm")), up, _linear(found.out_proj)))
+        blocks.append(Block("feed", norm(layer.final_layer_norm), [_linear(layer.fc1)], _linear(layer.fc2)))
     heads = stack.layers[0].self_attn.num_heads
-    return Stack(layers, None, stack.config.activation_function, np.zeros((2 * most - 1, heads), "f"))
+    return Stack(blocks, None, stack.config.activation_function, np.zeros((2 * most - 1, heads), "f"))
 
 
 def _t5(stack: nn.Module, most: int) -> Stack:
     def norm(found: nn.Module) -> Norm:
         return Norm(found.weight.numpy(), None, found.variance_epsilon)
 
-    def attention(part: nn.Module) -> Attention:
-        found = getattr(part, "SelfAttention", None) or part.EncDecAttention
-        return Attention(_linear(found.q), _linear(found.k), _linear(found.v), _linear(found.o), norm(part.layer_norm))
+    def block(part: nn.Module) -> Block:
+        if found := getattr(part, "DenseReluDense", None):
+            up = [found.wi_0, found.wi_1] if stack.config.is_gated_act else [found.wi]
+            return Block("feed", norm(part.layer_norm), list(map(_linear, up)), _linear(found.wo))
+        own = hasattr(part, "SelfAttention")
+        found = part.SelfAttention if own else part.EncDecAttention
+        up = [found.q, found.k, found.v]
+        return Block("own" if own else "cross", norm(part.layer_norm), list(map(_linear, up)), _linear(found.o))
 
-    def feed(part: nn.Module) -> FeedForward:
-        found = part.DenseReluDense
-        up, gate = (found.wi_0, _linear(found.wi_1)) if stack.config.is_gated_act else (found.wi, None)
-        return FeedForward(_linear(up), gate, _linear(found.wo), norm(part.layer_norm))
-
-    layers = [
-        Layer(attention(own), attention(cross[0]) if cross else None, feed(last))
-        for own, *cross, last in (block.layer for block in stack.block)
-    ]
+    blocks = [block(part) for layer in stack.block for part in layer.layer]
     square = stack.block[0].layer[0].SelfAttention.compute_bias(most, most)[0]
     by_distance = torch.cat([square[:, 0, 1:].flip(1), square[:, :, 0]], 1).T.numpy()
-    return Stack(layers, norm(stack.final_layer_norm), stack.config.dense_act_fn, by_distance)
+    return Stack(blocks, norm(stack.final_layer_norm), stack.config.dense_act_fn, by_distance)

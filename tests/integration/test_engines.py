@@ -12,7 +12,6 @@ from hypothesis import strategies as st
 
 from lorelingo import LorelingoError, Translator, engines
 from lorelingo.engines.interface import USUAL, Search
-from lorelingo.engines.onnx.graph import Graph, quantized
 from lorelingo.hub.pull import locate
 from tests.support import toy
 
@@ -54,7 +53,7 @@ def test_int8_translates_as_torch_does(adapter, engine):
 
 
 @pytest.mark.parametrize("kind", ["adapter", "swish", "gelu", "mt5", "t5"])
-def test_the_graphs_compute_what_torch_does(request, base, tmp_path, monkeypatch, kind):
+def test_onnx_computes_what_torch_does(request, base, tmp_path, monkeypatch, kind):
     monkeypatch.setenv("LORELINGO_CACHE", str(tmp_path / "cache"))
     monkeypatch.setattr("lorelingo.families.shortlist.always", lambda tokenizer, _: set(range(len(tokenizer))))
     model = {
@@ -68,14 +67,6 @@ def test_the_graphs_compute_what_torch_does(request, base, tmp_path, monkeypatch
     pairs = encoded(own, lines), encoded(own, texts, "target")
     expected = np.array(stock.score(*pairs))
     assert np.abs(own.score(*pairs) - expected).mean() < 0.04 * -expected.mean() + 0.01
-
-    def unrounded(graph, rows, layer):
-        return graph("Add", graph("MatMul", rows, layer.weight.T), 0.0 if layer.bias is None else layer.bias)
-
-    monkeypatch.setenv("LORELINGO_CACHE", str(tmp_path / "unrounded"))
-    monkeypatch.setattr(Graph, "linear", unrounded)
-    monkeypatch.setattr(Graph, "rectified", lambda g, rows, up, down: g.linear(g("Relu", g.linear(rows, up)), down))
-    assert load(model).score(*pairs) == pytest.approx(expected, abs=0.005)
 
 
 def test_an_unknown_activation_names_the_way_out(base, tmp_path):
@@ -115,11 +106,12 @@ def test_a_token_outside_the_shortlist_is_copied(t5):
     assert "Wolverhampton" in t5.translate("We met in Wolverhampton.").text
 
 
-def test_no_pair_of_weights_overflows_without_vnni():
-    weight = np.random.default_rng(0).normal(size=(200, 64)).astype("f")
-    small, scales = quantized(weight)
-    assert 255 * np.abs(small.astype(int).reshape(200, -1, 2).sum(2)).max() < 2**15
-    assert np.abs(small * scales[:, None] - weight).max() < 0.03
+def test_new_and_cached_kernels_agree_to_the_last_bit(t5, tmp_path):
+    text = "We must leave the old city before night falls, and take the horses, the maps and the wounded with us."
+    code = f"import lorelingo; print(lorelingo.Translator.load({t5.name!r}, 'en', 'de').translate({text!r}).confidence)"
+    environment = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path)}
+    new, cached = (subprocess.check_output([sys.executable, "-c", code], env=environment) for _ in range(2))
+    assert 0 < float(new) == float(cached) and list(tmp_path.rglob("*.nbc"))
 
 
 def test_onnx_runtime_keeps_no_record_of_its_use(base, translator, tmp_path):

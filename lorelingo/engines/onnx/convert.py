@@ -1,66 +1,87 @@
-"""A model as graphs, each of which leads from one attention to the next, and the tables that go with them."""
+"""Writes a model as an int8 graph for each product, its vectors and tables, and a plan of how they fit together."""
 
-from collections.abc import Iterator, Sequence
+import json
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
+import onnx
+from onnx import helper, numpy_helper
+from safetensors.numpy import save_file
 
-from lorelingo.engines.onnx.graph import Graph, quantized
+from lorelingo.engines.onnx.kernels import SIGNED
+from lorelingo.errors import LorelingoError
 from lorelingo.families import anatomy, models, shortlist
-from lorelingo.families.anatomy import Anatomy, FeedForward, Linear, Norm, Stack
+from lorelingo.families.anatomy import Anatomy, Block, Linear, Norm, Stack
 from lorelingo.families.tokenizer import Tokenizer
 
-
-def _stages(stack: Stack, last: Sequence[Linear]) -> Iterator[Graph]:
-    """Each takes the `rows` and what attention `found`, and gives the new rows and the next attention's inputs.
-
-    The final one gives the rows through the `last` layers.
-    """
-    graph = Graph()
-    rows = graph.input("rows")
-
-    def before(norm: Norm) -> str:
-        return graph.norm(rows, norm) if stack.last_norm else rows
-
-    def after(change: str, norm: Norm) -> str:
-        return graph("Add", rows, change) if stack.last_norm else graph.norm(graph("Add", rows, change), norm)
-
-    def ended(inputs: str, layers: Sequence[Linear]) -> Graph:
-        graph.output(graph("Identity", rows), "next")
-        if layers:
-            graph.output(graph("Reshape", graph.linear(inputs, _joined(layers)), [0, len(layers), -1]), "parts")
-        return graph
-
-    for layer in stack.layers:
-        for attention in filter(None, (layer.own, layer.cross)):
-            own = (attention.key, attention.value) if attention is layer.own else ()
-            yield ended(before(attention.norm), [attention.query, *own])
-            graph = Graph()
-            rows = graph.input("rows")
-            rows = after(graph.linear(graph.input("found"), attention.output), attention.norm)
-        rows = after(_feed(graph, before(layer.feed.norm), layer.feed, stack.activation), layer.feed.norm)
-    rows = before(stack.last_norm) if stack.last_norm else rows
-    yield ended(rows, last)
+_GELU = (1.5957691, 0.0713548)
+_CURVES = {"relu": (0, 0), "swish": (1, 0), "silu": (1, 0), "gelu": _GELU, "gelu_new": _GELU}
+"""As `kernels.activated` takes them."""
 
 
-def _joined(layers: Sequence[Linear]) -> Linear:
-    biases = [layer.bias for layer in layers if layer.bias is not None]
-    return Linear(np.concatenate([layer.weight for layer in layers]), np.concatenate(biases) if biases else None)
+def quantized(weight: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Without VNNI, x86 adds neighbouring products in 16 bits. That overflows unless each pair's sum fits a byte."""
+    pairs = np.add.reduceat(weight, np.arange(0, weight.shape[1], 2), axis=1)
+    scales = np.maximum(np.abs(weight).max(1), np.abs(pairs).max(1)).clip(1e-20) / 127
+    return np.rint(weight / scales[:, None]).astype(np.int8), scales
 
 
-def _feed(graph: Graph, rows: str, feed: FeedForward, activation: str) -> str:
-    if activation == "relu" and not feed.gate:
-        return graph.rectified(rows, feed.up, feed.down)
-    inner = graph.activation(graph.linear(rows, feed.up), activation)
-    return graph.linear(graph("Mul", inner, graph.linear(rows, feed.gate)) if feed.gate else inner, feed.down)
+def _bias(layer: Linear) -> np.ndarray:
+    return np.zeros(len(layer.weight), "f") if layer.bias is None else layer.bias
 
 
-def _head(head: Linear, always: list[int]) -> Graph:
-    graph = Graph()
-    bias = head.bias[always] if head.bias is not None and head.bias.any() else None
-    graph.output(graph.linear(graph.input("rows"), Linear(head.weight[always], bias)), "logits")
-    return graph
+class _Writer:
+    """Each method writes a part, and returns its entry in the plan."""
+
+    def __init__(self, folder: Path) -> None:
+        self._folder, self._products = folder, 0
+        self.vectors: dict[str, np.ndarray] = {}
+
+    def _vector(self, values: Any) -> str:
+        self.vectors[name := str(len(self.vectors))] = np.array(values, "f")
+        return name
+
+    def product(self, layers: list[Linear], zero: int = SIGNED) -> dict[str, Any]:
+        """The layers' outputs side by side."""
+        weight, scales = quantized(np.concatenate([layer.weight for layer in layers]))
+        constants = {"weight": weight.T, "step": np.float32(1), "scales": scales, "zero": np.uint8(zero)}
+        graph = helper.make_graph(
+            [helper.make_node("MatMulIntegerToFloat", ["rows", *constants], ["product"], domain="com.microsoft")],
+            "product",
+            [helper.make_tensor_value_info("rows", onnx.TensorProto.UINT8, None)],
+            [helper.make_tensor_value_info("product", onnx.TensorProto.FLOAT, None)],
+            [numpy_helper.from_array(np.asarray(value), name) for name, value in constants.items()],
+        )
+        opsets = [helper.make_opsetid("", 21), helper.make_opsetid("com.microsoft", 1)]
+        file, self._products = f"{self._products}.onnx", self._products + 1
+        onnx.save(helper.make_model(graph, opset_imports=opsets, ir_version=10), self._folder / file)
+        return {"file": file, "bias": self._vector(np.concatenate(list(map(_bias, layers)))), "parts": len(layers)}
+
+    def _norm(self, norm: Norm) -> dict[str, Any]:
+        bias = self._vector(np.zeros_like(norm.gain) if norm.bias is None else norm.bias)
+        return {
+            "gain": self._vector(norm.gain),
+            "bias": bias,
+            "epsilon": norm.epsilon,
+            "centred": norm.bias is not None,
+        }
+
+    def _block(self, block: Block, activation: str) -> dict[str, Any]:
+        zero = 0 if (block.kind, activation, len(block.up)) == ("feed", "relu", 1) else SIGNED
+        up, down = self.product(block.up[:1] if block.kind == "cross" else block.up), self.product([block.down], zero)
+        return {"kind": block.kind, "norm": self._norm(block.norm), "up": up, "down": down, "zero": zero}
+
+    def stack(self, stack: Stack) -> dict[str, Any]:
+        if stack.activation not in _CURVES:
+            raise LorelingoError(f"This model's activation, {stack.activation}, needs --engine torch.")
+        return {
+            "blocks": [self._block(block, stack.activation) for block in stack.blocks],
+            "last_norm": stack.last_norm and self._norm(stack.last_norm),
+            "curve": self._vector(_CURVES[stack.activation]),
+            "by_distance": self._vector(np.ascontiguousarray(stack.by_distance)),
+        }
 
 
 def _balanced(model: Anatomy) -> Anatomy:
@@ -76,27 +97,29 @@ def _balanced(model: Anatomy) -> Anatomy:
 def convert(tokenizer: Tokenizer, adapter: Path | None, target: str, folder: Path) -> None:
     model = _balanced(anatomy.of(models.load(tokenizer, adapter), tokenizer.spec))
     listed = {*shortlist.always(tokenizer, target), tokenizer.eos}
-    copies = np.full((len(tokenizer), shortlist.MOST_COPIES), -1, np.int32)
+    always, copies = np.array(sorted(listed)), np.full((len(tokenizer), shortlist.MOST_COPIES), -1, np.int32)
     for index, row in enumerate(copies):
         found = sorted(shortlist.copies(tokenizer, index) - listed)
         row[: len(found)] = found
     folder.mkdir()
-    read = [part for layer in model.decoder.layers if layer.cross for part in (layer.cross.key, layer.cross.value)]
-    for name, stages in (("encoder", _stages(model.encoder, read)), ("decoder", _stages(model.decoder, []))):
-        for number, graph in enumerate(stages):
-            graph.save(folder / f"{name}-{number:03}.onnx")
-    _head(model.head, sorted(listed)).save(folder / "head.onnx")
+    writer = _Writer(folder)
+    plan = {
+        "encoder": writer.stack(model.encoder),
+        "sources": [writer.product(block.up[1:]) for block in model.decoder.blocks if block.kind == "cross"],
+        "decoder": writer.stack(model.decoder),
+        "head": writer.product([Linear(model.head.weight[always], _bias(model.head)[always])]),
+    }
+    (folder / "plan.json").write_text(json.dumps(plan))
+    save_file(writer.vectors, folder / "vectors.safetensors")
     head, head_scales = quantized(model.head.weight)
     tables = {
         "embedding": model.embedding.astype(np.float16),
         "positions": model.positions,
-        "encoder_bias": model.encoder.by_distance,
-        "decoder_bias": model.decoder.by_distance,
         "head": head,
         "head_scales": head_scales,
-        "head_bias": np.zeros_like(head_scales) if model.head.bias is None else model.head.bias,
-        "always": np.array(sorted(listed)),
+        "head_bias": _bias(model.head),
+        "always": always,
         "copies": copies,
     }
     for name, table in tables.items():
-        np.save(folder / f"{name}.npy", np.ascontiguousarray(table))
+        np.save(folder / f"{name}.npy", table)

@@ -12,7 +12,7 @@ from lorelingo.engines.onnx.flow import Flow
 from lorelingo.engines.onnx.network import Network
 from lorelingo.families.tokenizer import Tokenizer
 
-_CONVERSION = "onnx 2"
+_CONVERSION = "onnx 3"
 """Part of the cache key. Raise it when conversion changes."""
 _LEAST, _MOST = 150, 30_000
 """The tokens of a core's share. Every share reads all the weights in each step, and cannot be interrupted."""
@@ -28,7 +28,7 @@ class OnnxEngine:
 
         folder = cpu.converted(tokenizer, adapter, (_CONVERSION, target), write)
         self.tokenizer, self._network = tokenizer, Network(folder)
-        self.size = sum(path.stat().st_size for path in folder.glob("*.weights"))
+        self.size = sum(path.stat().st_size for path in folder.glob("*.onnx"))
         self._workers = cpu.workers()
         self._pool = ThreadPoolExecutor(self._workers)
         self.score([[tokenizer.eos]], [[]])  # compiles the kernels, or reads them from the cache

@@ -25,8 +25,9 @@ class Flow:
         self._most_sentences = _ROWS // beams
         self._most_tokens = _BYTES // (4 * network.layers * network.width * beams)
         self._network, self._inputs, self._start, self._begun = network, inputs, start, 0
-        self._memory = Memory(network.layers, network.width)
         self._lengths, self._sources = np.array([len(ids) for ids in inputs]), np.empty(len(inputs), np.int64)
+        at_once = min(self._most_tokens, int(self._lengths[: self._most_sentences].sum()))
+        self._memory = Memory(network.layers, network.width, at_once * (2 + beams))
         extras = [network.extras(ids, outputs[n] if outputs else []) for n, ids in enumerate(inputs)]
         self._extras = np.full((len(inputs), max(1, *map(len, extras))), -1)
         for row, extra in zip(self._extras, extras, strict=True):

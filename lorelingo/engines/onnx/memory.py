@@ -11,16 +11,17 @@ class Memory:
     So hypotheses share what they have in common, and nothing is copied or padded as they part, end or begin.
     """
 
-    def __init__(self, layers: int, width: int) -> None:
+    def __init__(self, layers: int, width: int, room: int) -> None:
         self.pairs: list[np.ndarray] = [np.empty((0, 2, width), np.int16) for _ in range(layers)]
         """For each layer, each place's key and value, as multiples of its `scales`."""
         self.scales: list[np.ndarray] = [np.empty((0, 2), np.float32) for _ in range(layers)]
         self.ids, self.earlier, self.positions, self._owners = np.empty((4, 0), np.int64)
+        self._grow(room)
 
     def add(self, ids: np.ndarray, owners: np.ndarray) -> np.ndarray:
         """Places for these tokens, until their owners are released. The caller links them."""
         if len(places := np.flatnonzero(self._owners < 0)[: len(ids)]) < len(ids):
-            self._grow(len(self._owners) // 2 + 4 * len(ids))
+            self._grow(len(self._owners) // 2 + len(ids))
             return self.add(ids, owners)
         self.ids[places], self._owners[places] = ids, owners
         return places
