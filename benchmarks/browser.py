@@ -30,16 +30,16 @@ def steps(page: Page, dump: Path, test: Path) -> dict[str, Callable[[], None]]:
         page.locator("#term-clear").click()
 
     return {
-        "prepare": partial(through, "Train", "corpus", dump, "#train-check", "#corpus-report table"),
+        "prepare": partial(through, "Train", "corpus", dump, "#train-check", "#corpus-report svg"),
         "mine": mine,
         "fill": partial(through, "Files", "fill-upload", dump, "#fill", "#fill-downloads a[download]"),
-        "compare": partial(through, "Compare", "test-set", test, "#compare", "#scores table"),
+        "compare": partial(through, "Compare", "test-set", test, "#compare", "#lines .ll-card"),
     }
 
 
 def main() -> None:
     options = options_for(__doc__)
-    expect.set_options(timeout=3_600_000)
+    expect.set_options(timeout=600_000 * max(1, options.times))
     with (
         tempfile.TemporaryDirectory() as scratch,
         served("--model", options.marian, "--from", "ja", "--to", "zh-Hant") as (url, _),

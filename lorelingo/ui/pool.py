@@ -88,7 +88,10 @@ class Pool:
         if (listing := catalog.CATALOG.get(offer.model)) and listing.pairs:
             return Directions([(source, target) for source, target in listing.pairs])
         found = self.locate(offer)
-        return Directions(loading.directions(found), tuple(found.manifest.sources) if found.manifest else ())
+        if found.manifest:
+            return Directions(loading.directions(found), tuple(found.manifest.sources))
+        scripts = {"zh": ("zh-Hans", "zh-Hant")}
+        return Directions([(a, b) for a, either in loading.directions(found) for b in scripts.get(either, (either,))])
 
     def direction(self, offer: Offer, source: str | None = None, target: str | None = None) -> tuple[str, str]:
         """The pair nearest to the one wanted, or else to the owner's."""

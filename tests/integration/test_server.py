@@ -1,4 +1,5 @@
 import json
+import shutil
 from concurrent.futures import ThreadPoolExecutor
 
 import httpx
@@ -92,6 +93,14 @@ def test_the_least_recently_used_model_goes(base, adapter, monkeypatch):
     pool.translator(pool.offer("toy"), "en", "zh-Hans")
     assert pool.translator(pool.offer("toy"), "en", "tw") is first
     assert pool.translator(pool.offer("lore"), "en", "tw") is not second
+
+
+def test_a_model_of_either_chinese_is_offered_in_the_wanted_script(base, tmp_path):
+    folder = shutil.copytree(base, tmp_path / "stock", ignore=shutil.ignore_patterns("lorelingo.json"))
+    (folder / "tokenizer_config.json").write_text(json.dumps({"source_lang": "en", "target_lang": "zh"}))
+    for wanted in ("zh-Hant", "zh-Hans"):
+        pool = Pool(Settings((str(folder),), target=wanted))
+        assert pool.direction(pool.offer("stock")) == ("en", wanted)
 
 
 def test_visitors_cannot_fill_the_disk(hub, base):
