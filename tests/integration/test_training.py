@@ -66,6 +66,12 @@ def test_one_adapter_serves_either_source_or_both(train, base, corpora):
         assert chrf(translator, toy.WORDS, [Request({code: row[code] for code in codes}) for row in rows]) > 70
 
 
+def test_a_good_base_ends_its_schedule_after_three_epochs(train, base, tmp_path):
+    data = toy.corpus(tmp_path / "known.jsonl", 300, 4)
+    auto, three = (train("good", data, base=base, max_minutes=20, **more) for more in ({}, {"epochs": 3}))
+    assert Manifest.load(auto).training["steps"] == Manifest.load(three).training["steps"] > 3
+
+
 def test_lstm(train, corpora):
     folder = train(
         "lstm", corpora.plain, base="scratch:lstm", width=64, pieces=8, max_steps=250, learning_rate=0.006, term_share=0

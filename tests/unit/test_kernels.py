@@ -57,7 +57,7 @@ def test_attention_follows_a_scattered_chain(seed, length):
 
 
 def test_no_pair_of_weights_overflows_without_vnni():
-    weight = random(0, 200, 64)
+    weight = random(0, 1200, 64)
     small, scales = quantized(weight)
-    assert 255 * np.abs(small.astype(int).reshape(200, -1, 2).sum(2)).max() < 2**15
+    assert 255 * np.abs(small.astype(int).reshape(1200, -1, 2).sum(2)).max() < 2**15
     assert np.abs(small * scales[:, None] - weight).max() < 0.03

@@ -2,6 +2,5 @@
 
 import os
 
-os.environ["ORT_DISABLE_TELEMETRY"] = (
-    "1"  # ONNX Runtime reports its use to its makers, unless it finds this as it loads
-)
+# ONNX Runtime reports its use to its makers, unless it finds this as it loads.
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"

@@ -16,16 +16,21 @@ from lorelingo.families import anatomy, models, shortlist
 from lorelingo.families.anatomy import Anatomy, Block, Linear, Norm, Stack
 from lorelingo.families.tokenizer import Tokenizer
 
-_GELU = (1.5957691, 0.0713548)
-_CURVES = {"relu": (0, 0), "swish": (1, 0), "silu": (1, 0), "gelu": _GELU, "gelu_new": _GELU}
+_AT_ONCE = 1024
+"""Rows. A copy of all mT5's would take 300 MB."""
+_CURVES: dict[str, tuple[float, float]] = {"relu": (0, 0), "swish": (1, 0), "silu": (1, 0)}
 """As `kernels.activated` takes them."""
+_CURVES |= dict.fromkeys(("gelu", "gelu_new", "gelu_fast", "gelu_pytorch_tanh"), (1.5957691, 0.0713548))
 
 
 def quantized(weight: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Without VNNI, x86 adds neighbouring products in 16 bits. That overflows unless each pair's sum fits a byte."""
-    pairs = np.add.reduceat(weight, np.arange(0, weight.shape[1], 2), axis=1)
-    scales = np.maximum(np.abs(weight).max(1), np.abs(pairs).max(1)).clip(1e-20) / 127
-    return np.rint(weight / scales[:, None]).astype(np.int8), scales
+    small, scales = np.empty(weight.shape, np.int8), np.empty(len(weight), "f")
+    for rows in (slice(start, start + _AT_ONCE) for start in range(0, len(weight), _AT_ONCE)):
+        pairs = np.add.reduceat(weight[rows], np.arange(0, weight.shape[1], 2), axis=1)
+        scales[rows] = np.maximum(np.abs(weight[rows]).max(1), np.abs(pairs).max(1)).clip(1e-20) / 127
+        small[rows] = np.rint(weight[rows] / scales[rows, None])
+    return small, scales
 
 
 def _bias(layer: Linear) -> np.ndarray:
