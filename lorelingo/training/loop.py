@@ -20,8 +20,8 @@ _WARM_UP, _DECAY = 0.03, 0.8
 """The shares of the run over which the learning rate rises at the start, and falls to zero at the end."""
 _LOST = 4.0
 """A base with this validation loss has much to learn, and gets the whole rate."""
-_GOOD, _GOOD_EPOCHS = 2.4, 3
-"""A base with less than this loss gets the lowest rate. Without dropout, it only memorises after so many epochs."""
+_GOOD, _ENOUGH = 2.4, 20_000
+"""A base with less than this loss gets the lowest rate. Without dropout, it mostly forgets after so many examples."""
 
 
 @dataclass(frozen=True)
@@ -117,7 +117,7 @@ class Loop:
             )
             state.done = max(
                 stop,
-                (state.round + state.place / len(batches)) / examples.rounds / self._epochs(),
+                (state.round + state.place / len(batches)) / examples.rounds / self._epochs(len(examples)),
                 state.step / (recipe.max_steps or math.inf),
                 state.seconds / 60 / (recipe.max_minutes or math.inf),
             )
@@ -171,10 +171,10 @@ class Loop:
             return 1.0
         return min(1.0, max(_GOOD, self.state.curve[0]["validation_loss"]) / _LOST)
 
-    def _epochs(self) -> float:
+    def _epochs(self, examples: int) -> float:
         recipe, good = self.run.recipe, self.state.curve[0]["validation_loss"] < _GOOD
         if good and not (recipe.epochs or recipe.max_steps or self.settings.dropout):
-            return _GOOD_EPOCHS
+            return min(3, max(1, _ENOUGH / examples))
         return self.settings.epochs
 
     def _validate(self, validator: Validator) -> None:

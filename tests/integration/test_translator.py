@@ -35,7 +35,9 @@ def test_nothing_is_cut_from_a_long_paragraph(translator):
 
 
 def test_terms_do_not_chain_and_keep_the_users_spelling(translator):
-    result = translator.using(Glossary([Term("wolf", "王"), Term("king", "里面的龙")])).translate("red wolf sees king.")
+    named = translator.using(Glossary([Term("wolf", "王"), Term("king", "里面的龙")]))
+    assert named.translate("wolf sees old gate. king finds red sword.").text == "王見老門。里面的龙找紅劍。"
+    result = named.translate("red wolf sees old king.")
     assert "王" in result.text and "里面的龙" in result.text and "狼" not in result.text and "X" not in result.text
 
 
