@@ -30,7 +30,8 @@ class OnnxEngine:
         self.tokenizer, self._network = tokenizer, Network(folder)
         self.size = sum(path.stat().st_size for path in folder.glob("*.onnx"))
         self._workers = cpu.workers()
-        self._pool = ThreadPoolExecutor(self._workers)
+        self._pool, self._express = ThreadPoolExecutor(self._workers), ThreadPoolExecutor(1)
+        """A small call does not wait for large ones. Each thread that decodes keeps memory, so callers' do not."""
         self.score([[tokenizer.eos]], [[]])  # compiles the kernels, or reads them from the cache
 
     def generate(self, inputs: Sequence[Ids], search: Search) -> list[list[Hypothesis]]:
@@ -56,6 +57,6 @@ class OnnxEngine:
         tokens, order = sum(map(len, inputs)), sorted(range(len(inputs)), key=lambda index: -len(inputs[index]))
         count = min(len(inputs), 1 + tokens * beams // _LEAST, self._workers * (1 + tokens // self._workers // _MOST))
         shares, results = [order[first::count] for first in range(count)], dict[int, Result]()
-        for share, found in zip(shares, (self._pool.map if count > 1 else map)(work, shares), strict=True):
+        for share, found in zip(shares, (self._pool if count > 1 else self._express).map(work, shares), strict=True):
             results.update(zip(share, found, strict=True))
         return [results[index] for index in range(len(inputs))]
