@@ -1,95 +1,116 @@
-"""Language codes, their common spellings, and facts about their scripts."""
+"""Language codes and their spellings. Names, scripts and plural rules come from CLDR, through Babel."""
 
+import gettext
 import re
 import unicodedata
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
 from functools import cache, lru_cache
 
 import regex
+from babel import Locale, localedata
+from babel.core import get_global
 
 from lorelingo.errors import LorelingoError
 
-
-@dataclass(frozen=True)
-class Language:
-    name: str
-    spellings: str
-    scripts: tuple[str, ...] = ("Latin",)
-    encodings: tuple[str, ...] = ("cp1252",)
-
-
-_HAN = ("Han",)
-LANGUAGES = {
-    "en": Language("English", "eng 英文 英语 英語 englisch anglais"),
-    "zh-Hant": Language(
-        "Traditional Chinese",
-        "tw tc cht zht zh-tw zh-cht zh-hant-tw cmn-hant zho-hant tchinese traditional chinese-traditional "
-        "chinese-taiwan 繁體中文 繁体中文 正體中文 繁中 繁體 繁体 繁体字 中文-繁體 中文-繁体 中文-台灣 "
-        "中国語-繁体字 中国語-繁体",
-        _HAN,
-        ("cp950", "gb18030"),
-    ),
-    "zh-Hans": Language(
-        "Simplified Chinese",
-        "cn chs zhs zh-cn zh-sg zh-chs zh-hans-cn cmn-hans zho-hans schinese simplified chinese-simplified "
-        "简体中文 簡體中文 簡体中文 简中 簡中 简体 簡體 簡体字 中文-简体 中文-簡體 中国語-簡体字 中国語-簡体",
-        _HAN,
-        ("gb18030", "cp950"),
-    ),
-    "zh-HK": Language("Hong Kong Chinese", "hk zh-mo zh-hant-hk", _HAN, ("big5hkscs", "gb18030")),
-    "zh": Language("Chinese", "cmn zho chi mandarin 中文 汉语 漢語 中国語 華語", _HAN, ("gb18030", "cp950")),
-    "ja": Language(
-        "Japanese", "jp jpn 日本語 日文 日语 日語 日本语", ("Han", "Hiragana", "Katakana"), ("cp932", "euc_jp")
-    ),
-    "ko": Language("Korean", "kr kor 한국어 韓国語 韩语 韓文 韩文", ("Hangul",), ("cp949",)),
-    "de": Language("German", "deu ger deutsch 德文 德语 德語 ドイツ語"),
-    "fr": Language("French", "fra fre français 法文 法语 法語 フランス語"),
-    "es": Language("Spanish", "spa español 西班牙语 西班牙文 スペイン語"),
-    "it": Language("Italian", "ita italiano"),
-    "pt": Language("Portuguese", "por português"),
-    "nl": Language("Dutch", "nld nederlands"),
-    "sv": Language("Swedish", "swe svenska"),
-    "ro": Language("Romanian", "ron română", encodings=("cp1250",)),
-    "pl": Language("Polish", "pol polski", encodings=("cp1250",)),
-    "cs": Language("Czech", "ces čeština", encodings=("cp1250",)),
-    "tr": Language("Turkish", "tur türkçe", encodings=("cp1254",)),
-    "vi": Language("Vietnamese", "vie", encodings=("cp1258",)),
-    "ru": Language("Russian", "rus русский 俄语 俄文 ロシア語", ("Cyrillic",), ("cp1251",)),
-    "uk": Language("Ukrainian", "ukr українська", ("Cyrillic",), ("cp1251",)),
-    "ar": Language("Arabic", "ara", ("Arabic",), ("cp1256",)),
-    "th": Language("Thai", "tha", ("Thai",), ("cp874",)),
-}
-_TAG = re.compile(r"([a-z]{2,3})(?:-([a-z]{4}))?(?:-([a-z]{2}|\d{3}))?")
+COMMON = (
+    *("en", "zh-Hant", "zh-Hans", "zh-HK", "zh", "ja", "ko", "de", "fr", "es", "it", "pt"),
+    *("nl", "sv", "ro", "pl", "cs", "tr", "vi", "ru", "uk", "ar", "th"),
+)
+"""What the app offers in its lists. Any other language can be typed."""
 KANA = regex.compile(r"[ぁ-ゖァ-ヺ]")
 CJK = r"\p{Han}\p{Hiragana}\p{Katakana}ー々"
+
+_CUSTOMARY = {
+    "zh-Hant": "zh-hant tw tc cht zht zh-tw zh-cht cmn-hant zho-hant tchinese traditional traditional-chinese "
+    "chinese-traditional chinese-taiwan 繁體中文 繁体中文 正體中文 繁中 繁體 繁体 繁体字 中文-繁體 中文-繁体 "
+    "中文-台灣 中国語-繁体字 中国語-繁体",
+    "zh-Hans": "zh-hans cn chs zhs zh-cn zh-sg zh-chs cmn-hans zho-hans schinese simplified simplified-chinese "
+    "chinese-simplified 简体中文 簡體中文 簡体中文 简中 簡中 简体 簡體 簡体字 中文-简体 中文-簡體 "
+    "中国語-簡体字 中国語-簡体",
+    "zh-HK": "hk zh-hk zh-mo zh-hant-hk zh-hant-mo hong-kong-chinese",
+    "zh": "mandarin 汉语 漢語 華語",
+    "ja": "jp 日語 日本语",
+    "ko": "kr 韩文",
+    "de": "德語",
+    "fr": "法語",
+}
+"""Spellings that games and translators use, and that CLDR lacks or gives to another language (`tw` is Twi)."""
+_SPELLINGS = {spelling: code for code, spellings in _CUSTOMARY.items() for spelling in spellings.split()}
+_NAMES = {"zh-Hant": "Traditional Chinese", "zh-Hans": "Simplified Chinese", "zh-HK": "Hong Kong Chinese"}
+_ALSO_WORDS = {"am", "an", "as", "be", "id", "io", "is", "my", "na", "no", "or", "ps", "se", "sh", "so", "to", "ts"}
+"""Codes that more often mean something else in a header or a path. They count only where the user asks for them."""
+_NAMED_IN = ("en", "ja", "zh", "zh_Hant", "de", "fr")
+"""A header may name a language in these, or in that language itself."""
+_TAG = re.compile(
+    r"(?P<language>[a-z]{2,3})(?:-(?P<script>[a-z]{4}))?(?:-(?P<region>[a-z]{2}|\d{3}))?"
+    r"(?P<variants>(?:-(?:[a-z\d]{5,8}|\d[a-z\d]{3}))*(?:-[a-z](?:-[a-z\d]{1,8})+)?)"
+)
+_POSIX_SCRIPTS = {"-latin": "latn", "-cyrillic": "cyrl"}
+"""As in gettext's `sr@latin`."""
+_UNICODE_SCRIPTS = {
+    **{"Jpan": ("Han", "Hiragana", "Katakana"), "Kore": ("Hangul",), "Hans": ("Han",), "Hant": ("Han",)},
+    **{"Latn": ("Latin",), "Cyrl": ("Cyrillic",), "Arab": ("Arabic",)},
+}
+"""CLDR's composite scripts, and the names that adapters store. Regular expressions know the other codes as they are."""
+_CODE_PAGES = {
+    "zh-HK": "big5hkscs gb18030",
+    "Hant": "cp950 gb18030",
+    "Hans": "gb18030 cp950",
+    "Jpan": "cp932 euc_jp",
+    **{"Kore": "cp949", "Cyrl": "cp1251", "Grek": "cp1253", "Hebr": "cp1255", "Arab": "cp1256", "Thai": "cp874"},
+    **dict.fromkeys(("bs", "cs", "hr", "hu", "pl", "ro", "sk", "sl", "sq", "sr-Latn"), "cp1250"),
+    **dict.fromkeys(("et", "lt", "lv"), "cp1257"),
+    **{"az": "cp1254", "tr": "cp1254", "vi": "cp1258"},
+}
+"""What Windows saves text in, by language or script."""
 
 
 def label_key(text: str) -> str:
     return re.sub(r"[\W_]+", "-", unicodedata.normalize("NFKC", text).casefold()).strip("-")
 
 
-_SPELLINGS = {
-    label_key(spelling): code
-    for code, language in LANGUAGES.items()
-    for spelling in (code, language.name, *language.spellings.split())
-}
+def _current(language: str) -> str:
+    """The code that CLDR prefers: `de` for `deu`, `he` for `iw`."""
+    return str(get_global("language_aliases").get(language, language)).partition("_")[0]
 
 
-def _tag(key: str) -> str | None:
-    if not (match := _TAG.fullmatch(key)):
-        return None
-    code, script, region = match.groups()
-    code = _SPELLINGS.get(code, code)
-    if code.startswith("zh"):
-        return _SPELLINGS.get(f"zh-{script}", code)
-    return "-".join(filter(None, (code, script and script.title(), region and region.upper())))
+@cache
+def _english_names() -> dict[str, str]:
+    return dict(Locale("en").languages)
+
+
+@cache
+def _names(code: str) -> set[str]:
+    locales = [Locale.parse(name) for name in (*_NAMED_IN, base(code)) if localedata.exists(name)]
+    return {label_key(name) for locale in locales if (name := locale.languages.get(base(code)))}
+
+
+@cache
+def _by_name() -> dict[str, str]:
+    """Not the three-letter languages, many of whose names are ordinary words: Fang, Bench, Male."""
+    english = {label_key(name): code for code, name in _english_names().items() if len(code) == 2}
+    return english | {name: code for code in COMMON if code == base(code) for name in _names(code)} | _SPELLINGS
+
+
+@lru_cache(maxsize=4096)
+def tag(text: str) -> str | None:
+    """The BCP 47 code for what is known to be a language, as in an option or an `xml:lang`."""
+    key = label_key(re.sub(r"\.(?i:utf-?8)\b", "", text))
+    if key in _SPELLINGS or not (match := _TAG.fullmatch(key)):
+        return _SPELLINGS.get(key) or _by_name().get(key)
+    language, script, region, variants = match.groups()
+    if variants in _POSIX_SCRIPTS:
+        script, variants = _POSIX_SCRIPTS[variants], ""
+    language = _SPELLINGS.get(language) or (_current(language) if len(language) == 3 else language)
+    if base(language) == "zh":
+        return _SPELLINGS.get(f"zh-{script}", language)
+    return "-".join(filter(None, (language, script and script.title(), region and region.upper()))) + variants
 
 
 def normalize(text: str) -> str:
     """The BCP 47 code for a language as the user spelled it."""
-    if code := _SPELLINGS.get(label_key(text)) or _tag(label_key(text)):
+    if code := tag(text):
         return code
     raise LorelingoError(f"{text!r} is not a language code. Use one such as en, ja or zh-Hant.")
 
@@ -99,36 +120,80 @@ def normalize_all(codes: str | Iterable[str]) -> tuple[str, ...]:
 
 
 @lru_cache(maxsize=4096)
-def spelled(label: str) -> str | None:
-    """The known language that `label` is a spelling of, and nothing more."""
-    key = label_key(label)
-    tag = _SPELLINGS.get(key) or (_tag(key) if not key.endswith("-id") else None)
-    return tag if tag and base(tag) in LANGUAGES else None
+def spelled(label: str, wanted: tuple[str, ...] = ()) -> str | None:
+    """The language that a header, a key or a file's name spells, if it spells one and nothing more.
+
+    Most short words are some language's code, so the doubtful ones count only if they are among the `wanted`.
+    """
+    key, code = label_key(label), tag(label)
+    if code in wanted or key in _SPELLINGS or (key in _by_name() and not _TAG.fullmatch(key)):
+        return code
+    if named := next((one for one in wanted if key in _names(one)), None):
+        return base(named)
+    if not code or not (match := _TAG.fullmatch(key)) or not _is_plain_tag(match):
+        return None
+    if closest(code, wanted) or base(code) in COMMON:
+        return code
+    language = match["language"]
+    return code if len(language) == 2 and language in _english_names() and key not in _ALSO_WORDS else None
+
+
+def _is_plain_tag(match: re.Match[str]) -> bool:
+    """Not `en_text`, `en_id` or `de_final`, which only have the shape of one."""
+    english = Locale("en")
+    script, region, variants = match["script"], match["region"], match["variants"]
+    return (
+        (not script or script.title() in english.scripts)
+        and (not region or region.upper() in english.territories or region == "uk")
+        and (region != "id" or match["language"] == "id")
+        and (not variants or variants in _POSIX_SCRIPTS or variants[1:].upper() in english.variants)
+    )
 
 
 @lru_cache(maxsize=4096)
-def named_in(label: str) -> str | None:
-    """The known language that a column header or a file or folder name stands for: `zh_TW`, `text_en`, `英文翻译`."""
+def named_in(label: str, wanted: tuple[str, ...] = ()) -> str | None:
+    """The language that a column header stands for, among other words: `zh_TW`, `text_en`, `英文翻译`."""
     key = label_key(label)
-    if (code := spelled(label)) or len(key) > 32:
+    if (code := spelled(label, wanted)) or len(key) > 32:
         return code
-    for spelling in sorted(_SPELLINGS, key=len, reverse=True):
+    for spelling, code in _within_labels(wanted):
         if f"-{spelling}-" in f"-{key}-" if spelling.isascii() else spelling in key:
-            return _SPELLINGS[spelling]
+            return code
     return None
+
+
+@lru_cache(maxsize=64)
+def _within_labels(wanted: tuple[str, ...]) -> list[tuple[str, str]]:
+    """Each spelling with its language, the longest first."""
+    codes = [*COMMON, *wanted, *map(base, wanted)]
+    spellings = {label_key(code): code for code in codes if code not in _ALSO_WORDS} | _by_name()
+    spellings |= {name: base(code) for code in wanted for name in _names(code)}
+    spellings |= {old: new for old, new in get_global("language_aliases").items() if len(old) == 3 and new in codes}
+    return sorted(spellings.items(), key=lambda pair: -len(pair[0]))
 
 
 def base(code: str) -> str:
     return code.partition("-")[0]
 
 
+@lru_cache(maxsize=4096)
+def _script(code: str) -> str:
+    """The ISO 15924 code of the script that the tag names or implies. Empty if CLDR does not know the language."""
+    language, *rest = code.split("-")
+    if rest and len(rest[0]) == 4 and rest[0].istitle():
+        return rest[0]
+    likely = get_global("likely_subtags")
+    full = likely.get("_".join([language, *rest[:1]])) or likely.get(_current(language), "_")
+    return str(full.split("_")[1])
+
+
 def closeness(one: str, other: str) -> int:
-    """3 for the same code, 2 where one may stand for the other, 1 for Chinese in the other script, else 0."""
+    """3 for the same code, 2 where one may stand for the other, 1 for the same language in another script, else 0."""
     if one == other:
         return 3
-    if base(one) != base(other):
+    if _current(base(one)) != _current(base(other)):
         return 0
-    return 1 if "zh-Hans" in (one, other) and "zh" not in (one, other) else 2
+    return 2 if "zh" in (one, other) or _script(one) == _script(other) else 1
 
 
 def closest(wanted: str, offered: Iterable[str], least: int = 1) -> str | None:
@@ -136,27 +201,49 @@ def closest(wanted: str, offered: Iterable[str], least: int = 1) -> str | None:
     return best if best and closeness(wanted, best) >= least else None
 
 
-def _facts(code: str) -> Language:
-    return LANGUAGES.get(code) or LANGUAGES.get(base(code)) or Language(code, "", scripts=())
-
-
 def name(code: str) -> str:
-    return _facts(code).name
+    return _NAMES.get(code) or _english_names().get(base(code), code)
 
 
+@lru_cache(maxsize=4096)
 def scripts(code: str) -> tuple[str, ...]:
-    return _facts(code).scripts
+    """Unicode's scripts for the language. Empty if it is not known."""
+    script = _script(code)
+    if not script or script in _UNICODE_SCRIPTS:
+        return _UNICODE_SCRIPTS.get(script, ())
+    try:
+        regex.compile(rf"\p{{Script={script}}}")
+    except regex.error:  # a script that Unicode lacks
+        return ()
+    return (script,)
 
 
 def encodings(codes: Sequence[str]) -> list[str]:
     """The legacy encodings that files in these languages come in. CJK ones hold English too."""
     wide = [code for code in codes if is_cjk(code)]
-    return list(dict.fromkeys(encoding for code in wide or codes for encoding in _facts(code).encodings))
+    pages = (
+        _CODE_PAGES.get(code) or _CODE_PAGES.get(_script(code)) or _CODE_PAGES.get(base(code), "cp1252")
+        for code in wide or codes
+    )
+    return list(dict.fromkeys(" ".join(pages).split()))
+
+
+def plural_forms(code: str) -> str:
+    """The language's rule, as a PO file's `Plural-Forms` states it."""
+    from babel.messages.plurals import DEFAULT_PLURAL, PLURALS
+
+    keys = (code.replace("-", "_"), base(code), _current(base(code)))
+    count, rule = next((PLURALS[key] for key in keys if key in PLURALS), DEFAULT_PLURAL)
+    # CLDR gives Romance languages a third form for whole millions, which gettext's tools and translators leave out.
+    if "% 1000000" in rule and count == 3:
+        form = gettext.c2py(rule)
+        count, rule = 2, "(n > 1)" if form(0) == form(1) else "(n != 1)"
+    return f"nplurals={count}; plural={rule};"
 
 
 def is_cjk(code: str) -> bool:
     """Whether the language is written without spaces, in full-width characters."""
-    return code.startswith(("zh", "ja"))
+    return base(code) in ("zh", "ja", "yue", "lzh")
 
 
 @cache
@@ -181,7 +268,7 @@ def resemblance(text: str, code: str, by_words: bool = False) -> float:
     if is_cjk(code):
         has_kana = weight("".join(KANA.findall(text))) > 0.1 * total
         return share if has_kana == (code == "ja") else share / 2
-    if by_words and share and base(code) in LANGUAGES:
+    if by_words and share:
         import simplemma
 
         with suppress(ValueError):  # no dictionary for this language

@@ -5,8 +5,10 @@ import os
 import shutil
 import uuid
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
+
+from lorelingo.errors import LorelingoError
 
 DATA = Path(__file__).parent / "data"
 
@@ -39,12 +41,33 @@ def staged(path: Path) -> Iterator[Path]:
     scratch = path.with_name(f".{uuid.uuid4().hex[:8]}.partial")
     try:
         yield scratch
+        if path.is_file() and scratch.is_file():
+            shutil.copymode(path, scratch)
         os.replace(scratch, path)
     finally:
         if scratch.is_dir():
             shutil.rmtree(scratch)
         else:
             scratch.unlink(missing_ok=True)
+
+
+@contextmanager
+def locked(path: Path, refusal: str) -> Iterator[None]:
+    """Hold the lock file `path`, or refuse at once. The system lets go of it when a process is killed."""
+    from filelock import FileLock, Timeout
+
+    path.parent.mkdir(parents=True, exist_ok=True)
+    lock = FileLock(path, thread_local=False)
+    try:
+        lock.acquire(timeout=0)
+    except Timeout as error:
+        raise LorelingoError(refusal) from error
+    try:
+        yield
+    finally:
+        with suppress(OSError):  # Windows deletes no open file
+            path.unlink()
+        lock.release()
 
 
 def write_file(path: Path, content: str | bytes) -> None:

@@ -23,7 +23,7 @@ def prepare(options: Namespace) -> None:
 
 
 def fill(options: Namespace) -> None:
-    from lorelingo.localize.fill import Fill
+    from lorelingo.project.fill import Fill
 
     translator = shared.translator(options, options.model)
     job = Fill(options.input, options.output, translator, shared.reading(options, translator), options.beams)
@@ -32,4 +32,4 @@ def fill(options: Namespace) -> None:
     ) as bar:
         for done, bar.total in job.run():
             bar.update(done - bar.n)
-    print(job.summary())
+    print(*job.summary(), sep="\n")

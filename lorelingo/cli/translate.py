@@ -10,7 +10,7 @@ from collections.abc import Iterator
 
 from lorelingo.cli import options as shared
 from lorelingo.errors import LorelingoError
-from lorelingo.formats import jsons
+from lorelingo.formats import jsontext
 from lorelingo.translator import Translation
 from lorelingo.translator.translator import Line
 
@@ -24,7 +24,7 @@ def translate(options: Namespace) -> None:
 
     def line_of(number: int, text: str) -> Line:
         if options.jsonl and text.lstrip().startswith("{") and (not options.text or text.lstrip().startswith('{"')):
-            return dict(jsons.parse(text, f"Line {number}"))
+            return dict(jsontext.parse(text, f"Line {number}"))
         return dict(zip(sources, text.split("\t", len(sources) - 1), strict=False)) if len(sources) > 1 else text
 
     def show(results: list[Translation]) -> None:

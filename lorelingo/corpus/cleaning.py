@@ -57,6 +57,8 @@ class Cleaner:
         """The texts to keep, or the entry's own with a reason. A faulty source is left out if another is sound."""
         written = entry.texts.get(self.target, "")
         present = [code for code in self.sources if entry.texts.get(code, "").strip()]
+        if entry.unreviewed:
+            return entry.texts, "unreviewed draft"
         if not present or not written.strip():
             return entry.texts, "empty"
         if entry.internal:

@@ -5,9 +5,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from lorelingo import formats, languages, orthography
+from lorelingo import formats, languages, orthography, storage
 from lorelingo.errors import LorelingoError
-from lorelingo.formats import Entry, Reading, trees
+from lorelingo.formats import Entry, File, Reading, drafts, trees
+from lorelingo.formats.files import files_in
 from lorelingo.formats.jsons import Records
 from lorelingo.markup import MARKUP
 from lorelingo.terms import mine
@@ -18,17 +19,32 @@ _DATASET = re.compile(r"(?P<id>\w[\w.-]*/\w[\w.-]*)(?::(?P<config>[\w.-]+))?")
 
 
 def entries(inputs: Inputs, reading: Reading) -> Iterator[Entry]:
-    """Each entry's group is its novel or chapter if the file says, else the file."""
+    """Each entry's group is its novel or chapter if the file says, else the file. A draft counts as no translation."""
     paths = [Path(name) for name in inputs if Path(name).exists()]
     for name in (str(name) for name in inputs if not Path(name).exists()):
         dataset = _DATASET.fullmatch(name)
         if not dataset or Path(name).parent.is_dir() or Path(name).suffix.lower() in (*formats.MODULES, ".zip"):
             raise LorelingoError(f"There is no file or folder {name}.")
         yield from _dataset(dataset["id"], dataset["config"], reading)
+    known = {(source, text) for path in paths for source, text in drafts.unreviewed(path)}
     for bundle in trees.bundles(paths, reading) if paths else ():
         for entry in trees.join(bundle.open(reading)):
             entry.group = entry.group or bundle.name
+            if entry.unreviewed or (known and drafts.is_among(known, entry, reading.target)):
+                entry.unreviewed, entry.texts[reading.target] = True, ""
             yield entry
+
+
+def digest(name: str, reading: Reading, without: Path) -> str:
+    """Changes whenever what `entries` reads from this input may. Files in the folder `without` do not count."""
+    path, inside = Path(name), without.resolve()
+    if not path.exists():
+        return storage.digest([storage.number(repr(entry)) for entry in entries([name], reading)])
+    files = files_in(path) if path.is_dir() else [File.at(path)]
+    if path.is_dir():
+        read = (file for file in files if formats.module_of(file, reading))
+        files = [file for file in read if not (path / file.name).resolve().is_relative_to(inside)]
+    return storage.digest([(file.name, file.digest()) for file in files], sorted(drafts.unreviewed(path)))
 
 
 def _dataset(name: str, config: str | None, reading: Reading) -> Iterator[Entry]:

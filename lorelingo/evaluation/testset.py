@@ -7,7 +7,7 @@ from pathlib import Path
 from lorelingo import languages, orthography
 from lorelingo.corpus import sources
 from lorelingo.errors import LorelingoError
-from lorelingo.formats import Entry, File, Reading, jsons
+from lorelingo.formats import Entry, File, Reading, jsontext
 from lorelingo.markup import MARKUP
 from lorelingo.terms.glossary import Glossary, LineTerms
 from lorelingo.translator import Request
@@ -91,8 +91,12 @@ class TestSet:
         if file.suffix != ".jsonl":
             return self.outputs([line.rstrip("\r\n") for line in lines], path.name)
         texts = []
-        for row in jsons.parse_lines(lines, path.name):
-            fields = {languages.spelled(key) or key: text for key, text in row.items()} if isinstance(row, dict) else {}
+        for row in jsontext.parse_lines(lines, path.name):
+            fields = (
+                {languages.spelled(key, (target,)) or key: text for key, text in row.items()}
+                if isinstance(row, dict)
+                else {}
+            )
             if not isinstance(text := fields.get("text", fields.get(target, row)), str):
                 raise LorelingoError(f'Each row of {path.name} needs its translation under "text".')
             texts.append(text)

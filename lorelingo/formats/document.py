@@ -3,9 +3,18 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import Any
 
 from lorelingo import languages
 from lorelingo.formats.files import File
+from lorelingo.formats.rules import NO_RULES, Rules
+
+Shape = Any
+"""What a reader had to work out about a file, such as its columns, in a form that JSON can hold.
+
+A filled or edited copy is opened with it, so that the new text cannot change how the file is read.
+"""
 
 
 @dataclass(frozen=True)
@@ -37,25 +46,55 @@ class Reading:
         return (*self.sources, self.target) if self.target else self.sources
 
 
+class Skip(StrEnum):
+    """Why an entry is not translated."""
+
+    INTERNAL = "an id or a placeholder"
+    NO_MESSAGE = "a note or a setting beside a message"
+    SHARED = "a column that is the same in both languages"
+    PROTECTED = "locked, or marked as not for translation"
+    FORMULA = "a formula"
+    MERGED = "part of a merged cell"
+    KEY_TAKEN = "its row number belongs to another line in the target's file"
+    LOOKALIKE = "text that cannot be told from an inline code"
+
+    @property
+    def can_be_overruled(self) -> bool:
+        """Whether a person's translation can still be written there."""
+        return self in (Skip.INTERNAL, Skip.NO_MESSAGE, Skip.SHARED, Skip.PROTECTED)
+
+
 @dataclass(slots=True)
 class Entry:
     key: str
-    """Unique in its file."""
+    """Its address, unique in this version of the file. It may be a row number."""
     texts: dict[str, str]
     """By language, as the user's options spell it."""
     group: str = ""
     """The file, novel or chapter."""
     terms: dict[str, str] = field(default_factory=dict)
-    locked: bool = False
-    """Not to be filled: it holds an unreviewed draft, or is marked as not for translation."""
-    internal: bool = False
-    """A placeholder or an id, which is copied and never translated."""
+    name: str = ""
+    """What the file itself calls it, which stays when rows move. Empty where only its place tells."""
+    context: str = ""
+    """What tells it from other entries of the same name and source, such as the rest of its row."""
+    unreviewed: bool = False
+    """Whether its translation is marked as a draft."""
+    skip: Skip | None = None
+    rules: Rules = NO_RULES
     is_name: bool = False
     """A row of a name sheet."""
 
+    @property
+    def internal(self) -> bool:
+        """Whether it is no language at all, and so no data either."""
+        return self.skip in (Skip.INTERNAL, Skip.NO_MESSAGE, Skip.SHARED)
+
     def source(self, codes: Iterable[str]) -> str:
         """Its text in the first of these languages that it has."""
-        return next((text for code in codes if (text := self.texts.get(code, "")).strip()), "")
+        for code in codes:
+            if (text := self.texts.get(code, "")).strip():
+                return text
+        return ""
 
 
 class Human(str):
@@ -64,7 +103,8 @@ class Human(str):
 
 class Document(ABC):
     marks_drafts = False
-    """Whether a draft that is written here is `locked` until a person accepts it."""
+    """Whether a draft that is written here reads back as `unreviewed`."""
+    shape: Shape = None
 
     def __init__(self, file: File, reading: Reading, language: str | None = None) -> None:
         self.file, self.reading, self.language = file, reading, language
@@ -75,14 +115,26 @@ class Document(ABC):
 
     @abstractmethod
     def write(self, texts: Mapping[str, str], source: "Document | None") -> bytes:
-        """The file with these translations put in. Keys that it lacks are added in the likeness of `source`."""
+        """The file's bytes with these translations spliced in. Keys that it lacks are added as `source` has them."""
 
     def blank(self) -> "Document":
         """What a new target file starts from, where this is its source."""
         return self
 
+    def follow(self, source: "Document") -> "Document":
+        """This file of a tree, with its entries lined up with those of the same file in the source language."""
+        return self
+
+    def obstacle(self, key: str) -> Skip | None:
+        """Why the source's entry with this key cannot be added here."""
+        return None
+
+    def remarks(self) -> list[str]:
+        """What a user should know of how it was read: the columns, and the sheets that were passed over."""
+        return []
+
 
 def unique(key: str, seen: dict[str, int]) -> str:
     """Number the second and later rows that have the same key."""
     seen[key] = count = seen.get(key, 0) + 1
-    return key if count == 1 else f"{key}#{count}"
+    return key if count == 1 else unique(f"{key}#{count}", seen)

@@ -1,17 +1,17 @@
 """Files on disk and in zips, and their text."""
 
 import codecs
+import hashlib
 import io
+import re
 import zipfile
 import zlib
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path, PurePosixPath, PureWindowsPath
-from typing import IO, TYPE_CHECKING
-
-import charset_normalizer
+from typing import IO, TYPE_CHECKING, NamedTuple
 
 from lorelingo import languages
 from lorelingo.errors import LorelingoError, first_line
@@ -24,7 +24,32 @@ MAX_BYTES = 4 << 30
 MAX_EXPANSION = 200
 MAX_MEMBERS = 500_000
 _HEAD = 8 << 20
+_BOM = "\ufeff"
+_LINE_END = re.compile(r"\r\n?|\n")
 _ANY_LANGUAGE = ("ja", "zh-Hant", "zh-Hans")
+
+
+class Splice(NamedTuple):
+    """New text for a stretch of a file's text."""
+
+    start: int
+    end: int
+    text: str
+
+
+def _pieces(text: str, splices: Iterable[Splice]) -> Iterator[tuple[str, str, str]]:
+    """What stays, what goes and what comes, in turn. Splices at one place keep their order."""
+    position = 0
+    for start, end, new in sorted(splices, key=lambda splice: splice[:2]):
+        yield text[position:start], text[start:end], new
+        position = end
+    yield text[position:], "", ""
+
+
+def spliced(text: str, splices: Iterable[Splice], start: int = 0, end: int | None = None) -> str:
+    """`text` with the splices made, or a stretch of it that holds them all."""
+    moved = (Splice(one.start - start, one.end - start, one.text) for one in splices)
+    return "".join(kept + new for kept, _, new in _pieces(text[start:end], moved))
 
 
 @dataclass
@@ -33,6 +58,8 @@ class File:
     """Its path within the input."""
     open: Callable[[], IO[bytes]]
     size: int
+    saved_as: str | None = None
+    """The encoding that it is known to have unless it is Unicode: its header's, or an earlier version's."""
     _encoding: str | None = field(default=None, repr=False)
 
     @classmethod
@@ -43,10 +70,18 @@ class File:
             raise LorelingoError(f"{path.name} is larger than the limit of {MAX_BYTES >> 30} GB.")
         return cls(name or path.name, lambda: path.open("rb"), size)
 
+    @classmethod
+    def of(cls, name: str, content: bytes, saved_as: str | None = None) -> "File":
+        return cls(name, lambda: io.BytesIO(content), len(content), saved_as)
+
     @property
     def suffix(self) -> str:
-        suffix = PurePosixPath(self.name).suffix.lower()
-        return ".txt" if suffix[1:] and languages.spelled(suffix[1:]) else suffix
+        return PurePosixPath(self.name).suffix.lower()
+
+    @property
+    def legacy_encoding(self) -> str | None:
+        """What it was read as, unless that was Unicode."""
+        return None if (self._encoding or "utf").startswith("utf") else self._encoding
 
     @contextmanager
     def _stream(self) -> Iterator[IO[bytes]]:
@@ -60,60 +95,90 @@ class File:
                 f"{self.name} is not {self._encoding} text. Name its encoding with --encoding."
             ) from error
 
-    def read(self) -> bytes:
+    def read(self, size: int = -1) -> bytes:
         with self._stream() as stream:
-            return stream.read()
+            return stream.read(size)
+
+    def digest(self) -> str:
+        with self._stream() as stream:
+            return hashlib.file_digest(stream, "sha256").hexdigest()  # type: ignore[call-overload]
 
     def encoding(self, reading: "Reading") -> str:
         """A codec that leaves any byte order mark in the text."""
-        if not self._encoding and reading.encoding:
-            try:
-                self._encoding = codecs.lookup(reading.encoding).name.removesuffix("-sig")
-            except LookupError as error:
-                raise LorelingoError(
-                    f"{reading.encoding!r} is not an encoding. Try utf-8, big5, cp932 or gbk."
-                ) from error
         if not self._encoding:
-            with self._stream() as stream:
-                head = stream.read(_HEAD)
-                if rest := stream.readline(_HEAD):
-                    head += rest + b"\0" * (len(rest) % 2)
-            legacy = (
-                languages.encodings(reading.languages)
-                if reading.languages
-                else [*languages.encodings(_ANY_LANGUAGE), "cp1252"]
-            )
-            matches = charset_normalizer.from_bytes(head, cp_isolation=["utf_8", "utf_16", "utf_16_le", *legacy])
-            if not (best := matches.best()):
-                raise LorelingoError(f"{self.name} is not text in a known encoding. Name it with --encoding.")
-            self._encoding = (
-                "utf_8" if any("utf_8" in match.could_be_from_charset for match in matches) else best.encoding
-            )
+            found = reading.encoding or self._detect(reading)
+            try:
+                name = codecs.lookup(found).name.removesuffix("-sig")
+                "".encode(name)  # some codecs, such as hex, are not for text
+            except LookupError as error:
+                raise LorelingoError(f"{found!r} is not an encoding. Try utf-8, big5, cp932 or gbk.") from error
+            if name in ("utf-16", "utf-32"):
+                name += "-be" if self.read(2) in (codecs.BOM_UTF16_BE, b"\0\0") else "-le"
+            self._encoding = name
         return self._encoding
+
+    def _detect(self, reading: "Reading") -> str:
+        with self._stream() as stream:
+            head = stream.read(_HEAD)
+            if rest := stream.readline(_HEAD):
+                head += rest + b"\0" * (b"\0" in head and len(rest) % 2)
+        if b"\0" not in head:  # else it may be UTF-16
+            if head.isascii():
+                return self.saved_as or "utf-8"
+            with suppress(UnicodeDecodeError):  # a statistical guess would take some valid UTF-8 for another
+                codecs.getincrementaldecoder("utf-8")().decode(head, final=not rest)
+                return "utf-8"
+            if self.saved_as:
+                return self.saved_as
+        import charset_normalizer
+
+        legacy = languages.encodings(reading.languages or _ANY_LANGUAGE) + ["cp1252"] * (not reading.languages)
+        best = charset_normalizer.from_bytes(head, cp_isolation=["utf_8", "utf_16", "utf_16_le", *legacy]).best()
+        if not best:
+            raise LorelingoError(f"{self.name} is not text in a known encoding. Name it with --encoding.")
+        return best.encoding
 
     def lines(self, reading: "Reading") -> Iterator[str]:
         """Each with its line end, and without a byte order mark."""
         encoding = self.encoding(reading)
         with self._stream() as stream:
             lines = io.TextIOWrapper(stream, encoding, newline="")
-            if first := lines.readline().removeprefix("\ufeff"):
+            if first := lines.readline().removeprefix(_BOM):
                 yield first
             yield from lines
 
     def text(self, reading: "Reading") -> str:
-        return "".join(self.lines(reading))
-
-    def encode(self, text: str, reading: "Reading") -> bytes:
-        """`text` saved as this file is, or in UTF-8 where this file's encoding cannot hold it."""
+        encoding = self.encoding(reading)
         with self._stream() as stream:
-            encoding = "utf-8-sig" if stream.read(3) == codecs.BOM_UTF8 else self.encoding(reading)
-        try:
-            return text.encode(encoding)
-        except UnicodeEncodeError:
-            return text.encode("utf-8-sig" if self.suffix in (".csv", ".tsv") else "utf-8", "replace")
+            return stream.read().decode(encoding).removeprefix(_BOM)
 
-    def line_end(self, reading: "Reading") -> str:
-        return "\r\n" if next(self.lines(reading), "").endswith("\r\n") else "\n"
+    def can_hold(self, text: str, reading: "Reading") -> bool:
+        encoding = self.encoding(reading)
+        return text.encode(encoding, "replace").decode(encoding) == text
+
+    def splice(self, splices: Sequence[Splice], reading: "Reading") -> bytes:
+        """The same bytes but for the splices. If its encoding cannot hold them, all of it becomes UTF-8."""
+        content, encoding = self.read(), self.encoding(reading)
+        text = content.decode(encoding)
+        mark, text = _BOM * text.startswith(_BOM), text.removeprefix(_BOM)
+        if not self.can_hold("".join(splice.text for splice in splices), reading):
+            for_excel = _BOM * (self.suffix in (".csv", ".tsv"))
+            return (for_excel + spliced(text, splices)).encode()
+        if encoding.startswith(("utf", "iso2022")):  # these have one form for each text, or shift states
+            return (mark + spliced(text, splices)).encode(encoding)
+        # Shift-JIS and Big5 have two codes for some characters, so what stays is copied and not encoded again.
+        parts, position = [], len(mark.encode(encoding))
+        for kept, old, new in _pieces(text, splices):
+            end = position + len(kept.encode(encoding))
+            parts += [content[position:end], new.encode(encoding)]
+            position = end + len(old.encode(encoding))
+        return b"".join([mark.encode(encoding), *parts])
+
+
+def line_end(text: str) -> str:
+    """As the first line has it."""
+    found = _LINE_END.search(text)
+    return found[0] if found else "\n"
 
 
 def open_zip(stream: IO[bytes] | Path, name: str, size: int) -> zipfile.ZipFile:

@@ -1,113 +1,276 @@
 """PO files. The msgid is a language of its own, and the key by which the files of a tree are joined."""
 
-import copy
+import codecs
+import gettext
 import re
+from collections import Counter
 from collections.abc import Iterator, Mapping
-
-import polib
+from contextlib import suppress
+from dataclasses import replace
+from functools import cached_property, lru_cache
+from typing import NamedTuple
 
 from lorelingo import languages
-from lorelingo.errors import LorelingoError, first_line
-from lorelingo.formats.document import Document, Entry, Human, Reading
-from lorelingo.formats.files import File
+from lorelingo.errors import LorelingoError
+from lorelingo.formats import po, printf
+from lorelingo.formats.document import Document, Entry, Human, Reading, Shape, unique
+from lorelingo.formats.files import File, Splice, line_end, spliced
+from lorelingo.formats.rules import Rules
 
-_CONTEXT_PREFIX = re.compile(r"[\w :+/-]{1,60}\^(?=\S)")
-_ONE_FORM = ("zh", "ja", "ko", "vi", "th")
+_CHARSET = re.compile(r"Content-Type: *text/plain; *charset=([\w.-]+)", re.IGNORECASE)
+_HEADER_BYTES = 1 << 16
+_WESNOTH_PREFIX = re.compile(r"[\w :+/-]{1,60}\^(?=\S)")
+_DIRECTIVE = re.compile(r"%[^%\s]|[{$]")
 _PLURAL = "\x04plural"
+_OFTEN = 5
+"""msgfmt lets a plural form leave out its number only if fewer than this many of the numbers to 1,000 select it."""
+_MOST_FORMS = 6
+"""Arabic's. No language has more."""
 
 
-def read(file: File, reading: Reading, language: str | None) -> Document:
-    return Catalogue(file, reading, language)
+class Plurals(NamedTuple):
+    forms: int
+    singular: int
+    """The form for 1."""
+    rare: frozenset[int]
 
 
-def _key(entry: polib.POEntry) -> str:
-    return f"{entry.msgctxt}\x04{entry.msgid}" if entry.msgctxt else entry.msgid
+@lru_cache(maxsize=64)
+def _plurals(header: str) -> Plurals | None:
+    """None for a template's `nplurals=INTEGER`, and for a rule that cannot be evaluated."""
+    if not (stated := re.search(r"nplurals\s*=\s*(\d+)\s*;\s*plural\s*=([^;]+)", header)):
+        return None
+    try:
+        select, count = gettext.c2py(stated[2].strip()), int(stated[1])
+        uses = Counter(map(select, range(1001)))
+    except (ValueError, ZeroDivisionError, SyntaxError, RecursionError):
+        return None
+    rare = frozenset(form for form in range(count) if uses[form] < _OFTEN and count > 1)
+    return Plurals(count, select(1), rare) if 0 < count <= _MOST_FORMS else None
 
 
-def _shown(msgid: str) -> str:
-    """Without the `female^` kind of prefix, which translations drop."""
-    prefix = _CONTEXT_PREFIX.match(msgid)
-    return msgid[prefix.end() :] if prefix else msgid
+def read(file: File, reading: Reading, language: str | None, shape: Shape) -> Document:
+    if (codec := _declared_codec(file.read(_HEADER_BYTES).decode("ascii", "replace"))) and not codec.startswith("utf"):
+        file.saved_as = codec
+    return Catalogue(file, reading, language, shape)
+
+
+def _declared_codec(header: str) -> str | None:
+    with suppress(LookupError):  # a template says CHARSET
+        return codecs.lookup(declared[1]).name if (declared := _CHARSET.search(header)) else None
+    return None
+
+
+def _name(message: po.Message) -> str:
+    parts = (message.domain, message.text("msgctxt"), message.text("msgid"))
+    return "\x04".join(filter(None, parts))
 
 
 class Catalogue(Document):
     marks_drafts = True
 
-    def __init__(self, file: File, reading: Reading, language: str | None) -> None:
+    def __init__(self, file: File, reading: Reading, language: str | None, shape: Shape = None) -> None:
         super().__init__(file, reading, language)
-        try:
-            # polib would open a text that happens to be a path, which a leading blank line rules out.
-            self.po = polib.pofile("\n" + file.text(reading), encoding="utf-8", wrapwidth=79)
-        except (OSError, ValueError) as error:
-            raise LorelingoError(f"{file.name} is not a valid PO file: {first_line(error)}") from error
-        stated = languages.spelled(self.po.metadata.get("Language", ""))
-        self.own = language or (languages.closest(stated, reading.languages) if stated else None) or reading.target
-        if stated and not languages.closeness(stated, self.own) and any(entry.translated() for entry in self.po):
+        self._text = file.text(reading)
+        self._end = line_end(self._text)
+        messages = list(po.parse(self._text, file.name, file.encoding(reading)))
+        headers = [one for one in messages if not one.text("msgid") and "msgctxt" not in one.fields]
+        self._header = headers[0] if headers else None
+        self._messages = [message for message in messages if message.text("msgid")]
+        stated = languages.tag(self._field("Language") or "")
+        offered = languages.closest(stated, reading.languages) if stated and not reading.filling else None
+        self.own = language or offered or reading.target
+        if stated and not languages.closeness(stated, self.own) and any(one.form(0) for one in self._messages):
             raise LorelingoError(f"{file.name} holds {languages.name(stated)}, not {languages.name(self.own)}.")
+        self._is_foreign = bool(stated and not languages.closeness(stated, self.own))
+        """Whether it is a template whose header speaks of another language, such as the msgids'."""
         others = [code for code in reading.languages if code != self.own]
         self.msgid_language = languages.closest("en", others) or ("" if language else others[0])
+        self.shape = self._is_wesnoths() if shape is None else shape
+
+    def _field(self, name: str) -> str | None:
+        found = re.search(rf"^{name}:[ \t]*(.*)", self._header.form(0), re.MULTILINE) if self._header else None
+        return found[1].strip() if found else None
+
+    def _is_wesnoths(self) -> bool:
+        """Whether `female^Archer` means "Archer". The engine shows what follows the caret, and translations drop it."""
+        prefixed = [one for one in self._messages if _WESNOTH_PREFIX.match(one.text("msgid"))]
+        about = [self.file.name, self._header.form(0) if self._header else ""]
+        return any("wesnoth" in text.lower() for text in about) or any(
+            message.text("msgid").startswith(("female^", "race^", "teamname^"))
+            or (re.match(r"[\w+]{3,}\^[^\W\d]{3}", message.text("msgid")) and "^" not in (message.form(0) or "^"))
+            for message in prefixed
+        )
+
+    def _shown(self, msgid: str) -> str:
+        prefix = _WESNOTH_PREFIX.match(msgid) if self.shape else None
+        return msgid[prefix.end() :] if prefix else msgid
+
+    @cached_property
+    def _rule(self) -> str:
+        """The header's plural rule, or else the language's."""
+        if _plurals(stated := self._field("Plural-Forms") or "") and not self._is_foreign:
+            return stated
+        own = languages.plural_forms(self.own)
+        finished = {len(one.forms) for one in self._messages if "msgid_plural" in one.fields and one.form(0)}
+        # Entries that were finished with no rule rely on gettext's default, which is English's.
+        return languages.plural_forms("en") if finished == {2} and "nplurals=2" not in own else own
+
+    def _forms(self, message: po.Message, key: str) -> Iterator[tuple[int, str, str, Rules]]:
+        """Each form's number, key, source and rules."""
+        msgid, plural = message.text("msgid"), message.text("msgid_plural")
+        dialects = (flag.removesuffix("-format") for flag in message.flags)
+        rules = Rules("gettext separator", dialect=next((name for name in dialects if name in printf.DIALECTS), ""))
+        if not plural or not (plurals := _plurals(self._rule)):
+            yield 0, key, msgid, rules
+            return
+        # Russian's singular serves 21 too, so "One file" cannot be its source.
+        is_rare = plurals.singular in plurals.rare
+        has_singular = is_rare or len(_DIRECTIVE.findall(msgid)) >= len(_DIRECTIVE.findall(plural))
+        has_singular &= not (rules.dialect and printf.mismatch(plural, msgid, rules.dialect, is_rare))
+        seen: dict[str, int] = {}
+        for form in range(plurals.forms):
+            own = rules._replace(plural=plural, may_omit=form in plurals.rare)
+            if form == plurals.singular and plurals.forms > 1:
+                yield form, key, msgid if has_singular else plural, own
+            else:
+                yield form, unique(key + _PLURAL, seen), plural, own
+
+    def _keyed(self) -> Iterator[tuple[po.Message, str]]:
+        seen: dict[str, int] = {}
+        return ((message, unique(_name(message), seen)) for message in self._messages)
 
     def entries(self) -> Iterator[Entry]:
-        for entry in self.po:
-            if entry.obsolete:
-                continue
-            forms = entry.msgstr_plural
-            sides = [(_key(entry), entry.msgid, forms.get(0, "") if entry.msgid_plural else entry.msgstr)]
-            if entry.msgid_plural:
-                plural = (_key(entry) + _PLURAL, entry.msgid_plural, forms.get(min(1, self._forms - 1), ""))
-                sides = [plural] if self._forms == 1 else [*sides, plural]
-            for key, msgid, msgstr in sides:
-                texts = {self.own: msgstr if self.reading.filling or not entry.fuzzy else ""}
+        for message, name in self._keyed():
+            fuzzy = "fuzzy" in message.flags
+            for form, key, source, rules in self._forms(message, name):
+                # A fuzzy text was written for another msgid, so it is no source.
+                texts = {self.own: "" if fuzzy and self.own != self.reading.target else message.form(form)}
                 if self.msgid_language:
-                    texts[self.msgid_language] = _shown(msgid)
-                yield Entry(key, texts, locked=entry.fuzzy and bool(msgstr) and self.own == self.reading.target)
+                    texts[self.msgid_language] = self._shown(source)
+                unreviewed = fuzzy and bool(texts[self.own])
+                yield Entry(key, texts, name=name, context=key[len(name) :], unreviewed=unreviewed, rules=rules)
 
-    @property
-    def _forms(self) -> int:
-        stated = re.search(r"nplurals\s*=\s*(\d)", self.po.metadata.get("Plural-Forms", ""))
-        return max(1, int(stated[1])) if stated else 1 if languages.base(self.own) in _ONE_FORM else 2
+    def _changed(self, splices: list[Splice], stated: dict[str, str]) -> Document:
+        file = File.of(self.file.name, self._spliced(splices, stated), self.file.legacy_encoding)
+        return read(file, replace(self.reading, encoding=None), self.reading.target, self.shape)
+
+    def _emptied(self, message: po.Message, rule: str) -> list[Splice]:
+        """What leaves it untranslated, with as many forms as the rule has."""
+        plurals = _plurals(rule) if "msgid_plural" in message.fields else None
+        forms = [f'msgstr[{form}] ""' for form in range(plurals.forms)] if plurals else ['msgstr ""']
+        start = min(form.keyword for form in message.forms.values())
+        return [*self._marking(message, fuzzy=False), Splice(start, message.end, self._end.join(forms))]
 
     def blank(self) -> Document:
-        blank = copy.deepcopy(self.po)
-        blank[:] = [_untranslated(entry) for entry in blank if not entry.obsolete]
-        for name in ("Language", "Plural-Forms", "Last-Translator", "Language-Team"):
-            blank.metadata.pop(name, None)
-        document = copy.copy(self)
-        document.po, document.own = blank, self.reading.target
-        return document
+        rule = languages.plural_forms(self.reading.target)
+        splices = [splice for message in self._messages for splice in self._emptied(message, rule)]
+        splices += [Splice(start, end, "") for start, end, _ in po.obsolete(self._text)]
+        stated = {"Language": _locale(self.reading.target), "Plural-Forms": rule}
+        stated |= {name: "" for name in ("Last-Translator", "Language-Team") if self._field(name)}
+        return self._changed(splices, stated)
+
+    def follow(self, source: Document) -> Document:
+        """With the source's messages that it lacks added, untranslated."""
+        if not isinstance(source, Catalogue):
+            return self
+        self.shape = source.shape = self.shape or source.shape
+        present = set(map(_name, self._messages))
+        if not self.reading.filling or not (new := [one for one in source._messages if _name(one) not in present]):
+            return self
+        added = "\n" * (not self._text.endswith("\n"))
+        for message in new:
+            emptied = spliced(source._text, source._emptied(message, self._rule), message.start, message.end)
+            added += "\n" + emptied.replace("\r\n", "\n") + "\n"
+        splices = [Splice(len(self._text), len(self._text), added.replace("\n", self._end))]
+        # gettext refuses a message that is also there as an obsolete one.
+        names = set(map(_name, new))
+        for start, end, text in po.obsolete(self._text):
+            with suppress(LorelingoError):  # a broken one is only a comment
+                if names.intersection(map(_name, po.parse(text, self.file.name, "utf-8"))):
+                    splices.append(Splice(start, end, ""))
+        has_plurals = any("msgid_plural" in message.fields for message in new)
+        return self._changed(splices, self._unstated_rule() if has_plurals else {})
+
+    def _unstated_rule(self) -> dict[str, str]:
+        return {} if self._field("Plural-Forms") == self._rule else {"Plural-Forms": self._rule}
 
     def write(self, texts: Mapping[str, str], source: Document | None) -> bytes:
-        if isinstance(source, Catalogue):
-            present = {_key(entry) for entry in self.po if not entry.obsolete}
-            new = [entry for entry in source.po if not entry.obsolete and _key(entry) not in present]
-            names = {_key(entry) for entry in new}
-            self.po[:] = [entry for entry in self.po if _key(entry) not in names] + [
-                _untranslated(copy.deepcopy(entry)) for entry in new
-            ]
-        for entry in self.po:
-            one, many = (None, None) if entry.obsolete else (texts.get(_key(entry)), texts.get(_key(entry) + _PLURAL))
-            if entry.msgid_plural and (one or many):
-                drafts = [one or many, *[many or one] * (self._forms - 1)] if self._forms > 1 else [many or one]
-                entry.msgstr_plural = {n: entry.msgstr_plural.get(n) or draft for n, draft in enumerate(drafts)}
-            elif one:
-                entry.msgstr = one
-            if one or many:
-                entry.fuzzy = not all(isinstance(text, Human) for text in (one, many) if text)
-        self._complete_header()
-        return str(self.po).replace("\n", self.file.line_end(self.reading)).encode("utf-8", "replace")
+        splices: list[Splice] = []
+        stated: dict[str, str] = {}
+        for message, name in self._keyed():
+            forms = {form: texts.get(key) for form, key, _, _ in self._forms(message, name)}
+            if not (new := {form: text for form, text in forms.items() if text is not None}):
+                continue
+            # A message is as finished as its least finished form.
+            left = any(form not in new and (not message.form(form) or "fuzzy" in message.flags) for form in forms)
+            splices += self._marking(message, left or not all(isinstance(text, Human) for text in new.values()))
+            splices += self._translation(message, new, len(forms))
+            stated |= self._unstated_rule() if "msgid_plural" in message.fields else {}
+        is_template = self._field("Language") == "" or (self.file.suffix == ".pot" and not self._field("Language"))
+        if splices and (self._is_foreign or is_template):
+            stated["Language"] = _locale(self.own)
+        return self._spliced(splices, stated)
 
-    def _complete_header(self) -> None:
-        header = self.po.metadata
-        header["Content-Type"] = "text/plain; charset=UTF-8"
-        if not header.get("Language"):
-            header["Language"] = {"zh-Hant": "zh_TW", "zh-Hans": "zh_CN"}.get(self.own, self.own.replace("-", "_"))
-        if any(entry.msgid_plural for entry in self.po) and not re.search(
-            r"nplurals\s*=\s*\d", header.get("Plural-Forms", "")
-        ):
-            header["Plural-Forms"] = "nplurals=1; plural=0;" if self._forms == 1 else "nplurals=2; plural=(n != 1);"
+    def _translation(self, message: po.Message, new: Mapping[int, str], count: int) -> Iterator[Splice]:
+        is_plural = "msgid_plural" in message.fields
+        for form in range(count):
+            quoted = po.quote(new.get(form, ""), self._end)
+            if form not in message.forms:
+                yield Splice(message.end, message.end, f"{self._end}msgstr[{form}] {quoted}")
+            elif form in new and new[form] != message.form(form):
+                yield Splice(message.forms[form].start, message.forms[form].end, quoted)
+        for form, spare in message.forms.items():
+            if is_plural and form >= count and not spare.text:  # a template has two forms, and Chinese one
+                yield Splice(len(self._text[: spare.keyword].rstrip()), spare.end, "")
+
+    def _marking(self, message: po.Message, fuzzy: bool) -> list[Splice]:
+        if fuzzy == ("fuzzy" in message.flags):
+            return []
+        if fuzzy and message.flag_lines:
+            start = message.flag_lines[-1].start("comment")
+            return [Splice(start, start + 2, "#, fuzzy,")]
+        if fuzzy:
+            previous = (line.start("comment") for line in message.comments if line["comment"].startswith("#|"))
+            start = min([*previous, *(field.keyword for field in message.fields.values())])
+            return [Splice(start, start, "#, fuzzy" + self._end)]
+        splices = []
+        for line in message.flag_lines:
+            others = [flag for flag in line["comment"][2:].split(",") if flag.strip() not in ("fuzzy", "")]
+            start, end = line.span("comment")
+            splices.append(
+                Splice(start, end, "#," + ",".join(others)) if others else Splice(start, end + len(self._end), "")
+            )
+        return splices
+
+    def _spliced(self, splices: list[Splice], stated: dict[str, str]) -> bytes:
+        """With the header changed only as far as the new text needs."""
+        new, kind = "".join(splice.text for splice in splices), self._field("Content-Type") or ""
+        is_needed = not new.isascii() or "CHARSET" in kind or (stated and not self._header)
+        codec = (self.file.can_hold(new, self.reading) and self.file.legacy_encoding) or "utf-8"
+        declared = _declared_codec(f"Content-Type: {kind}") or ""
+        if splices and is_needed and declared != codec and not declared.startswith("utf-16"):
+            stated = stated | {"Content-Type": f"text/plain; charset={codec.upper().replace('_', '-')}"}
+        return self.file.splice(splices + self._header_splices(stated), self.reading)
+
+    def _header_splices(self, stated: Mapping[str, str]) -> list[Splice]:
+        """Each field is replaced within its own string, where it has one, as it does in all that tools write."""
+        lines = {name: po.quote(f"{name}: {value}\n", self._end) for name, value in stated.items()}
+        if not self._header:
+            header = ['msgid ""', 'msgstr ""', *lines.values(), "", ""]
+            return [Splice(0, 0, self._end.join(header))] if lines else []
+        field, splices = self._header.forms[0], []
+        for name, line in lines.items():
+            pattern = re.compile(rf'(?:(?<=")|(?<=\\n)){name}:(?:[^"\\]|\\[^n]|"\s*")*?(?:\\n|(?="\Z))')
+            if found := pattern.search(self._text, field.start, field.end):
+                splices.append(Splice(*found.span(), line[1:-1]))
+            else:
+                gap = '"\\n"' + self._end if field.text and not field.text.endswith("\n") else ""
+                splices.append(Splice(field.end, field.end, self._end + gap + line))
+        return splices
 
 
-def _untranslated(entry: polib.POEntry) -> polib.POEntry:
-    entry.msgstr, entry.fuzzy = "", False
-    entry.msgstr_plural = {0: ""} if entry.msgid_plural else {}
-    return entry
+def _locale(code: str) -> str:
+    """As gettext spells it."""
+    code = {"zh-Hant": "zh-TW", "zh-Hans": "zh-CN"}.get(code, code)
+    return code.replace("-Latn", "@latin").replace("-", "_")

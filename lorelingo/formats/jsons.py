@@ -1,8 +1,7 @@
 """JSON and JSON Lines: records keyed by language, lists of pairs, maps from source to target, and string tables."""
 
-import json
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from functools import lru_cache
 from itertools import islice
 from typing import Any, NamedTuple
@@ -10,11 +9,16 @@ from typing import Any, NamedTuple
 from lorelingo import languages
 from lorelingo.errors import LorelingoError
 from lorelingo.formats import columns
-from lorelingo.formats.document import Document, Entry, Reading
-from lorelingo.formats.files import File
+from lorelingo.formats.document import Document, Entry, Reading, Shape, Skip
+from lorelingo.formats.files import File, Splice, spliced
+from lorelingo.formats.jsontext import JsonText, Path, parse
 
-Path = tuple[str | int, ...]
 MAX_DEPTH = 50
+_MESSAGE_KEYS = ("message", "defaultMessage")
+"""In WebExtension and FormatJS files, an object with one of these is one message, and the rest of it is about that."""
+_ABOUT_A_MESSAGE = {"description", "placeholders", "id", "comment", "context", "meaning"}
+_SETTING_KEYS = ("id", "key", "type", "$schema")
+_LOWER_CASE_PATH = re.compile(r"[a-z]+(?:/[a-z]+)+")
 
 
 class Slot(NamedTuple):
@@ -23,19 +27,10 @@ class Slot(NamedTuple):
     """Where its translation goes."""
 
 
-def read(file: File, reading: Reading, language: str | None) -> Document:
-    return (Json if file.suffix == ".json" else JsonLines)(file, reading, language)
-
-
-def parse(text: str, where: str) -> Any:
-    try:
-        return json.loads(text)
-    except (ValueError, RecursionError) as error:
-        raise LorelingoError(f"{where} is not valid JSON: {error}.") from error
-
-
-def parse_lines(lines: Iterator[str], name: str) -> Iterator[Any]:
-    return (parse(line, f"{name}, line {number},") for number, line in enumerate(lines, 1) if line.strip())
+def read(file: File, reading: Reading, language: str | None, shape: Shape) -> Document:
+    if file.suffix in (".jsonl", ".ndjson"):
+        return JsonLines(file, reading)
+    return Json(file, reading, language, shape)
 
 
 class Records:
@@ -45,24 +40,44 @@ class Records:
         self.reading = reading
         self.fields = lru_cache(maxsize=256)(self._fields)
 
-    def _fields(self, labels: tuple[str, ...]) -> tuple[dict[str, str], str | None]:
-        """The key of each language, and of the group."""
+    def _fields(self, labels: tuple[str, ...]) -> tuple[dict[str, str], dict[str, str]]:
+        """The key of each language, and of each role."""
+        wanted = self.reading.languages
         short = [
-            label if columns.role(label) or languages.spelled(label) or len(labels) < 12 else "" for label in labels
+            label if len(labels) < 12 or columns.role(label) or languages.spelled(label, wanted) else ""
+            for label in labels
         ]
         layout = columns.with_roles(0, columns.assign(short, self.reading), labels)
-        group = labels[layout.roles["group"]] if "group" in layout.roles else None
-        return {language: labels[index] for language, index in layout.columns.items()}, group
+        return {code: labels[at] for code, at in layout.columns.items()}, {
+            role: labels[at] for role, at in layout.roles.items()
+        }
 
     def entry(self, key: str, row: Mapping[str, Any]) -> Entry | None:
-        fields, group = self.fields(tuple(row))
+        fields, roles = self.fields(tuple(row))
         if not any(isinstance(row[fields[source]], str) for source in self.reading.sources if source in fields):
             return None
         texts = {language: _text(row[label]) for language, label in fields.items()}
         terms = row.get("terms") or {}
         if not isinstance(terms, dict) or not all(isinstance(target, str) for target in terms.values()):
             raise LorelingoError(f'The terms of {key} are not of the form {{"source": "target"}}.')
-        return Entry(key, texts, _text(row[group]) if group else "", terms)
+        return Entry(key, texts, _text(row[roles["group"]]) if "group" in roles else "", terms)
+
+    def slots(self, node: Any, path: Path) -> list[Slot]:
+        """Of each record at any depth."""
+        target, slots = self.reading.target, []
+        for place, row in _walk(node, path):
+            if not isinstance(row, dict) or not (entry := self.entry(_key(place), row)):
+                continue
+            fields, roles = self.fields(tuple(row))
+            spellings = (languages.spelled(label, self.reading.languages) for label in fields.values())
+            if target in fields or "source" in fields.values() or any(spellings):
+                if self.reading.filling:
+                    entry.name = _text(row[roles["key"]]) if "key" in roles else _name(place[len(path) :])
+                    entry.context = "\t".join(_text(row[label]) for label in row if label not in fields.values())
+                # `id` may be taken by a key, where Indonesian is the target.
+                label = fields.get(target) or (languages.name(target) if target in row else target)
+                slots.append(Slot(entry, (*place, label)))
+        return slots
 
 
 def _text(value: object) -> str:
@@ -89,155 +104,158 @@ def _strings(root: Any) -> dict[Path, str]:
     return {path: node for path, node in _walk(root) if isinstance(node, str) and path}
 
 
-def _has(node: Any, name: Any) -> bool:
-    return name in node if isinstance(node, dict) else isinstance(name, int) and name < len(node)
+def _name(path: Path) -> str:
+    """A place in a list is no name."""
+    return "" if any(isinstance(step, int) for step in path) else _key(path)
 
 
-def _put(root: Any, path: tuple[Any, ...], text: str, model: Any) -> None:
-    """Set a string. What is missing on the way is copied from `model`, which has the same shape."""
-    node = root
-    for depth, name in enumerate(path):
-        last = depth == len(path) - 1
-        if isinstance(node, list) and isinstance(name, int):
-            node.extend(model[len(node) : name + 1] if isinstance(model, list) else [])
-            node.extend([""] * (name + 1 - len(node)))
-        model = model[name] if isinstance(model, dict | list) and _has(model, name) else None
-        if last:
-            node[name] = text
-        elif not _has(node, name) or not isinstance(node[name], dict | list):
-            node[name] = [] if isinstance(path[depth + 1], int) else {}
-        node = node[name]
+def _pair(key: str, row: list[str], places: Mapping[str, int], path: Path) -> Slot:
+    return Slot(Entry(key, {code: row[at] for code, at in places.items() if at < len(row)}), path)
 
 
 class Json(Document):
-    def __init__(self, file: File, reading: Reading, language: str | None) -> None:
+    def __init__(self, file: File, reading: Reading, language: str | None, shape: Shape) -> None:
         super().__init__(file, reading, language)
-        self._records = Records(reading)
-        self._open()
+        self._records, self._text = Records(reading), file.text(reading)
+        self._root = parse(self._text, file.name)
+        self._columns = shape["columns"] if shape else None
+        kinds: dict[str, Callable[[], list[Slot]]] = {
+            "trees": lambda: self._trees(is_known=bool(shape)),
+            "records": lambda: self._records.slots(self._root, ()),
+            "pairs": self._pairs,
+            "map": lambda: self._map(is_known=bool(shape)),
+            "strings": self._string_table,
+        }
+        for kind in [shape["kind"]] if shape else ["strings"] if language else kinds:
+            self._slots = kinds[kind]()
+            if self._slots:
+                break
+        self.shape = {"kind": kind, "columns": self._columns}
 
-    def _open(self) -> None:
-        self.root = parse(self.file.text(self.reading), self.file.name)
-        self._slots = [] if self.language else self._both_sides(self.root)
-        if not self._slots:
-            own = self.language = self.language or self.reading.sources[0]
-            strings = _strings(self.root).items()
-            self._slots = [
-                Slot(Entry(_key(path), {own: text}, internal=_is_internal(path, text)), path) for path, text in strings
-            ]
-
-    def _both_sides(self, root: Any) -> list[Slot]:
-        return self._trees(root) or self._rows(root, ()) or self._pairs(root) or self._map(root)
-
-    def _rows(self, node: Any, path: Path) -> list[Slot]:
-        target, slots = self.reading.target, []
-        for place, row in _walk(node, path):
-            if isinstance(row, dict) and (entry := self._records.entry(_key(place), row)):
-                fields = self._records.fields(tuple(row))[0]
-                if target in fields or any(languages.spelled(label) or label == "source" for label in fields.values()):
-                    slots.append(Slot(entry, (*place, fields.get(target, target))))
+    def _string_table(self) -> list[Slot]:
+        own = self.language = self.language or self.reading.sources[0]
+        messages = {path for path, node in _walk(self._root) if isinstance(node, dict) and _is_message(node)}
+        slots = []
+        for path, text in _strings(self._root).items():
+            is_aside = any(path[:n] in messages and path[n] not in _MESSAGE_KEYS for n in range(len(path)))
+            skip = Skip.NO_MESSAGE if is_aside else Skip.INTERNAL if _is_internal(path, text) else None
+            context = _key(tuple(step for step in path if isinstance(step, str)))
+            slots.append(Slot(Entry(_key(path), {own: text}, name=_name(path), context=context, skip=skip), path))
         return slots
 
-    def _trees(self, root: Any) -> list[Slot]:
+    def _trees(self, is_known: bool) -> list[Slot]:
         """`{"en": {…}, "de": {…}}`"""
+        root, target = self._root, self.reading.target
         if not isinstance(root, dict) or not all(
-            languages.spelled(name) and isinstance(tree, dict | list) for name, tree in root.items()
+            is_known or (languages.spelled(name, self.reading.languages) and isinstance(tree, dict | list))
+            for name, tree in root.items()
         ):
             return []
-        fields = self._records.fields(tuple(root))[0]
-        tables = {language: _strings(root[label]) for language, label in fields.items()}
-        label = fields.get(self.reading.target, self.reading.target)
-        return [
-            Slot(
-                Entry(_key(path), {language: table.get(path, "") for language, table in tables.items()}), (label, *path)
+        self._labels = self._records.fields(tuple(root))[0]
+        tables = {language: _strings(root[label]) for language, label in self._labels.items()}
+        slots = []
+        for path, source in tables.get(self.reading.sources[0], {}).items():
+            texts = {language: table.get(path, "") for language, table in tables.items()}
+            entry = Entry(
+                _key(path), texts, name=_name(path), skip=Skip.INTERNAL if _is_internal(path, source) else None
             )
-            for path in tables.get(self.reading.sources[0], ())
-        ]
+            slots.append(Slot(entry, (self._labels.get(target, target), *path)))
+        return slots
 
-    def _pairs(self, root: Any) -> list[Slot]:
+    def _pairs(self) -> list[Slot]:
+        root = self._root
         if not isinstance(root, list) or not root or not all(isinstance(row, list) for row in root):
             return []
         rows = [list(map(_text, row)) for row in root]
-        layout = columns.find(rows[: columns.HEAD], self.reading)
-        return (
-            [
-                Slot(
-                    Entry(str(n), {code: row[at] for code, at in layout.columns.items() if at < len(row)}),
-                    (n, layout.columns[self.reading.target]),
-                )
-                for n, row in islice(enumerate(rows), layout.header + 1, None)
-            ]
-            if layout.columns
-            else []
-        )
+        if not self._columns:
+            layout = columns.find(rows[: columns.HEAD], self.reading)
+            self._columns = layout.header, layout.columns
+        header, places = self._columns
+        below = islice(enumerate(rows), header + 1, None) if places else ()
+        return [_pair(str(n), row, places, (n, places[self.reading.target])) for n, row in below]
 
-    def _map(self, root: Any) -> list[Slot]:
+    def _map(self, is_known: bool) -> list[Slot]:
         """`{"source text": "target text"}`, told from a string table by keys that are in the source language."""
-        if not isinstance(root, dict) or not root or not all(isinstance(value, str | None) for value in root.values()):
-            return []
+        root = self._root
         source, target = self.reading.sources[0], self.reading.target
+        if not isinstance(root, dict):
+            return []
+        slots = [Slot(Entry(key, {source: key, target: _text(value)}), (key,)) for key, value in root.items()]
+        if is_known or not all(isinstance(value, str | None) for value in root.values()):
+            return slots if is_known else []
         keys, values = "\n".join(root), "\n".join(filter(None, root.values()))
         worded = languages.is_cjk(source) or 2 * sum(" " in key for key in root) > len(root)
         translated = languages.resemblance(values, target) > languages.resemblance(values, source)
-        if languages.resemblance(keys, source) < 0.4 or not (worded or translated or not values):
-            return []
-        return [Slot(Entry(key, {source: key, target: value or ""}), (key,)) for key, value in root.items()]
+        return slots if languages.resemblance(keys, source) >= 0.4 and (worded or translated or not values) else []
 
     def entries(self) -> Iterator[Entry]:
         return (slot.entry for slot in self._slots)
 
     def write(self, texts: Mapping[str, str], source: Document | None) -> bytes:
-        other = source._slots if isinstance(source, Json) else []
-        for key, path in {slot.entry.key: slot.path for slot in [*other, *self._slots]}.items():
-            if key in texts:
-                _put(self.root, path, texts[key], source.root if isinstance(source, Json) else None)
-        original = self.file.text(self.reading)
-        indent = re.match(r"\s*[\[{]\r?\n([ \t]*)", original)
-        text = _dump(self.root, original, indent[1] if indent else None).replace("\n", self.file.line_end(self.reading))
-        return self.file.encode(text + original[len(original.rstrip()) :], self.reading)
+        own, other = JsonText(self._text), source if isinstance(source, Json) else self
+        likeness = own if other is self else JsonText(other._text)
+
+        def model(path: Path) -> tuple[JsonText, Path]:
+            if self.shape["kind"] == "trees":
+                return own, (self._labels[self.reading.sources[0]], *path[1:])
+            return likeness, path
+
+        paths = {slot.entry.key: slot.path for slot in [*other._slots, *self._slots]}
+        splices = own.splices({path: texts[key] for key, path in paths.items() if key in texts}, model)
+        return self.file.splice(splices, self.reading)
+
+
+def _is_message(node: Mapping[str, Any]) -> bool:
+    texts = [key for key in _MESSAGE_KEYS if isinstance(node.get(key), str)]
+    return len(texts) == 1 and node.keys() - texts <= _ABOUT_A_MESSAGE
 
 
 def _is_internal(path: Path, text: str) -> bool:
-    return path[-1] in ("id", "key", "type", "$schema") or str(path[0]).startswith("@") or columns.is_id(text)
+    """`"type": "weapon"` and `ui/icon.png` are settings. `"type": "Type"` and `On/Off` are labels."""
+    if str(path[0]).startswith("@"):  # Flutter's notes
+        return True
+    if path[-1] in _SETTING_KEYS and text.isascii() and " " not in text:
+        return text != str(path[-1]).title()
+    is_choice = "/" in text and text.replace("/", "").isalpha() and not _LOWER_CASE_PATH.fullmatch(text)
+    return columns.is_id(text) and not is_choice
 
 
-def _dump(root: Any, original: str, indent: str | None = None) -> str:
-    tight = indent is None and '": ' not in original and '":' in original
-    escaped = original.isascii() and "\\u" in original
-    return json.dumps(root, ensure_ascii=escaped, indent=indent, separators=(",", ":") if tight else None)
+class JsonLines(Document):
+    def __init__(self, file: File, reading: Reading) -> None:
+        super().__init__(file, reading)
+        self._records = Records(reading)
 
+    def _slots(self, number: int, row: Any) -> list[Slot]:
+        key, codes = f"line {number}", self.reading.languages
+        if isinstance(row, list) and len(row) == len(codes):
+            places = {code: at for at, code in enumerate(codes)}
+            return [_pair(key, list(map(_text, row)), places, (key, len(row) - 1))]
+        return self._records.slots(row, (key,))
 
-class JsonLines(Json):
-    def _open(self) -> None:
-        self.language = None
-
-    def _line(self, number: int, line: str) -> tuple[Any, list[Slot]]:
-        if not line.strip():
-            return None, []
-        root = {f"line {number}": (row := parse(line, f"{self.file.name}, line {number},"))}
-        if isinstance(row, list) and len(row) == len(self.reading.languages):
-            entry = Entry(f"line {number}", dict(zip(self.reading.languages, map(_text, row), strict=True)))
-            return root, [Slot(entry, (entry.key, len(row) - 1))]
-        return root, self._rows(row, (f"line {number}",))
+    def _rows(self) -> Iterator[tuple[int, str, Any, list[Slot]]]:
+        """Each line's place in the text, its text, its value and its slots."""
+        start = 0
+        for number, line in enumerate(self.file.lines(self.reading), 1):
+            if line.strip():
+                row = parse(line, f"{self.file.name}, line {number},")
+                yield start, line, row, self._slots(number, row)
+            start += len(line)
 
     def entries(self) -> Iterator[Entry]:
         found, first = False, None
-        for number, line in enumerate(self.file.lines(self.reading), 1):
-            root, slots = self._line(number, line)
-            first = first or root
-            found = found or bool(slots)
+        for _, _, row, slots in self._rows():
+            first, found = first or [row], found or bool(slots)
             yield from (slot.entry for slot in slots)
         if first and not found:
-            keys = ", ".join(str(name) for name, _ in _children(next(iter(first.values()))))
+            keys = ", ".join(str(name) for name, _ in _children(first[0]))
             raise columns.NoColumns(
                 f"{self.file.name} has no key for {self.reading.sources[0]}. Its keys are: {keys[:200]}. "
                 "Name them with --columns."
             )
 
     def write(self, texts: Mapping[str, str], source: Document | None) -> bytes:
-        lines = []
-        for number, line in enumerate(self.file.lines(self.reading), 1):
-            root, slots = self._line(number, line)
-            for slot in (slots := [slot for slot in slots if slot.entry.key in texts]):
-                _put(root, slot.path, texts[slot.entry.key], None)
-            lines.append(_dump(root[f"line {number}"], line) + line[len(line.rstrip()) :] if slots else line)
-        return self.file.encode("".join(lines), self.reading)
+        splices = []
+        for start, line, _, slots in self._rows():
+            if new := {slot.path[1:]: texts[slot.entry.key] for slot in slots if slot.entry.key in texts}:
+                splices.append(Splice(start, start + len(line), spliced(line, JsonText(line).splices(new))))
+        return self.file.splice(splices, self.reading)

@@ -1,33 +1,30 @@
-"""Tables as documents: those with a column per language, and those that hold one language by key."""
+"""Tables as documents. Here are those with a column per language, and plain lines."""
 
-from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from difflib import SequenceMatcher
 from itertools import islice
 
-from lorelingo import languages
-from lorelingo.errors import LorelingoError
 from lorelingo.formats import columns
-from lorelingo.formats.document import Document, Entry, Reading, unique
-from lorelingo.formats.files import File
-from lorelingo.formats.grids import Delimited, Grid, Quoted, open_grids, write_sheets
+from lorelingo.formats.document import Document, Entry, Reading, Shape, unique
+from lorelingo.formats.files import File, Splice
+from lorelingo.formats.grids import Delimited, Grid, open_grids
+from lorelingo.formats.keyed import GameSheet, Keyed
+from lorelingo.formats.rules import Rules
+from lorelingo.formats.table import Row, Table, cell
 
-Row = list[str]
 
-
-def read(file: File, reading: Reading, language: str | None) -> Document:
-    own = language or (reading.sources[0] if reading.sources else "")
-    if file.suffix == ".csv" and next(file.lines(reading), "").startswith("key,0"):
-        return GameSheet(file, reading, own, Delimited(file, reading, ","))
-    grids = open_grids(file, reading)
-    plain = isinstance(grids[0], Delimited) and not grids[0].separator if grids else False
-    if plain or (language and file.suffix == ".txt" and not Keyed.has_keys(grids[0])):
+def read(file: File, reading: Reading, language: str | None, shape: Shape) -> Document:
+    own, kind = language or (reading.sources[0] if reading.sources else ""), shape and shape["kind"]
+    if kind == "lines":
         return Lines(file, reading, own)
-    return Keyed(file, reading, language, grids[0]) if language and grids else Parallel(file, reading, grids)
-
-
-def cell(row: Sequence[str], column: int | None) -> str:
-    return row[column] if column is not None and column < len(row) else ""
+    if kind == "game" or (file.suffix == ".csv" and next(file.lines(reading), "").startswith("key,0")):
+        return GameSheet(file, reading, own)
+    grids = open_grids(file, reading, shape["separator"] if shape else "")
+    is_text = not kind and file.suffix not in (".csv", ".tsv", ".tab", ".xlsx")
+    if is_text and (not grids[0].separator or (language and not Keyed.has_keys(grids[0]))):
+        return Lines(file, reading, own)
+    if language and grids:
+        return Keyed(file, reading, language, grids, shape)
+    return Parallel(file, reading, grids, shape)
 
 
 def layouts(file: File, grids: Sequence[Grid], reading: Reading) -> list[tuple[Grid, columns.Layout]]:
@@ -44,168 +41,114 @@ def layouts(file: File, grids: Sequence[Grid], reading: Reading) -> list[tuple[G
 
 
 class Parallel(Document):
-    def __init__(self, file: File, reading: Reading, grids: Sequence[Grid]) -> None:
+    def __init__(self, file: File, reading: Reading, grids: Sequence[Grid], shape: Shape) -> None:
         super().__init__(file, reading)
-        self._tables = layouts(file, grids, reading)
+        self._grids = grids
+        self._unlabelled: list[Table] = []
+        """Those whose header lacks the target's column."""
+        if shape:
+            known = shape["tables"]
+            # A sheet that was renamed takes the place of one that is gone.
+            spare = (one for name, one in known.items() if name not in {grid.name for grid in grids})
+            shapes = (
+                (grid, known.get(grid.name) or next(spare, None)) for grid in grids if grid.name not in shape["others"]
+            )
+            self._tables = [Table.like(grid, one) for grid, one in shapes if one]
+        else:
+            self._tables = [Table.of(*pair) for pair in layouts(file, grids, reading) if pair[1].columns]
+        for table in self._tables if reading.filling and not shape else ():
+            column = table.layout.columns[reading.target]
+            if len(table.labels) <= column and all(
+                cell(table.labels, at) for at in table.layout.columns.values() if at != column
+            ):
+                table.labels.extend([""] * (column - len(table.labels)) + [reading.target])
+                self._unlabelled.append(table)
+        tables = {table.grid.name: table.shape for table in self._tables}
+        others = [grid.name for grid in grids if grid.name not in tables]
+        self.shape = {
+            "kind": "parallel",
+            "separator": grids[0].separator if grids else "",
+            "tables": tables,
+            "others": others,
+        }
 
-    def _rows(self) -> Iterator[tuple[Grid, columns.Layout, int, Row, str]]:
-        for grid, layout in self._tables:
-            seen: dict[str, int] = {}
-            for number, row in islice(enumerate(grid.rows()), layout.header + 1, None):
-                if any(text.strip() for text in row):
-                    name = cell(row, layout.roles.get("key")) if self.reading.filling else ""
-                    key = unique(name, seen) if name else f"row {number + 1}"
-                    yield grid, layout, number, row, f"{grid.name}!{key}" if grid.name else key
+    def _rows(self, table: Table) -> Iterator[tuple[int, Row, str, str]]:
+        """Each row's place, cells, key and name."""
+        seen: dict[str, int] = {}
+        sheet = f"{table.grid.name}!" if table.grid.name else ""
+        for number, row in table.rows():
+            if any(text.strip() for text in row):
+                name = cell(row, table.layout.roles.get("key")) if self.reading.filling else ""
+                yield (
+                    number,
+                    row,
+                    sheet + unique(name or f"row {number + 1}", seen if self.reading.filling else {}),
+                    name,
+                )
 
     def entries(self) -> Iterator[Entry]:
-        for grid, layout, _, row, key in self._rows():
-            texts = {language: cell(row, column) for language, column in layout.columns.items()}
-            yield Entry(key, texts, cell(row, layout.roles.get("group")) or grid.name)
+        for table in self._tables:
+            grid, layout, filling = table.grid, table.layout, self.reading.filling
+            obstacles = grid.obstacles(layout.columns[self.reading.target]) if filling else {}
+            for number, row, key, name in self._rows(table):
+                texts = {language: cell(row, column) for language, column in layout.columns.items()}
+                entry = Entry(key, texts, cell(row, layout.roles.get("group")) or grid.name)
+                if filling:
+                    rest = (text for column, text in enumerate(row) if text and column not in layout.columns.values())
+                    entry.name, entry.context = name, "\t".join([grid.name, *rest])
+                    entry.skip, entry.rules = obstacles.get(number), grid.rules
+                yield entry
 
     def write(self, texts: Mapping[str, str], source: Document | None) -> bytes:
-        target = self.reading.target
-        changes: dict[str, dict[int, dict[int, str]]] = defaultdict(dict)
-        for grid, layout, number, _, key in self._rows():
-            if key in texts:
-                changes[grid.name][number] = {layout.columns[target]: texts[key]}
-        for grid, layout in self._tables:
-            if layout.header >= 0 and layout.columns:
-                labels = next(islice(grid.rows(), layout.header, None))
-                if any(labels) and not cell(labels, layout.columns[target]) and layout.columns[target] >= len(labels):
-                    changes[grid.name][layout.header] = {layout.columns[target]: target}
-        if self.file.suffix == ".xlsx":
-            return write_sheets(self.file, {name: (cells, {}) for name, cells in changes.items()})
-        return self._tables[0][0].write(changes[""], {})
+        changes = {}
+        for table in self._tables:
+            column = table.layout.columns[self.reading.target]
+            cells = {number: {column: texts[key]} for number, _, key, _ in self._rows(table) if key in texts}
+            if table in self._unlabelled:
+                cells[table.layout.header] = {column: self.reading.target}
+            if cells:
+                changes[table.grid] = cells
+        if not changes:
+            return self.file.read()
+        if isinstance(grid := self._grids[0], Delimited):
+            return grid.write(changes[grid], {})
+        from lorelingo.formats.workbooks import Sheet, write_sheets
+
+        return write_sheets(
+            self.file, {sheet: (cells, {}) for sheet, cells in changes.items() if isinstance(sheet, Sheet)}
+        )
+
+    def remarks(self) -> list[str]:
+        used = []
+        for table in self._tables:
+            places = [
+                f"{code} in {table.describe(table.layout.columns[code])}"
+                for code in self.reading.languages
+                if code in table.layout.columns
+            ]
+            sheet = f"sheet {table.grid.name}: " * (len(self._grids) > 1)
+            used.append(sheet + ", ".join(places) + ", which is new" * (table in self._unlabelled))
+        return used + [
+            f"sheet {name}: passed over, as no column there is headed by a language"
+            for name in self.shape["others"]
+            if name
+        ]
 
 
 class Lines(Document):
     """One language, a line at a time. It pairs with another such file only if both have as many lines."""
 
+    shape = {"kind": "lines"}  # noqa: RUF012
+
     def entries(self) -> Iterator[Entry]:
+        rules = Rules("line break")
         for number, line in enumerate(self.file.lines(self.reading), 1):
-            yield Entry(f"line {number}", {self.language or "": line.rstrip("\r\n")})
+            yield Entry(f"line {number}", {self.language or "": line.rstrip("\r\n")}, rules=rules)
 
     def write(self, texts: Mapping[str, str], source: Document | None) -> bytes:
-        lines = enumerate(self.file.lines(self.reading), 1)
-        written = (
-            texts[key] + line[len(line.rstrip("\r\n")) :] if (key := f"line {n}") in texts else line
-            for n, line in lines
-        )
-        return self.file.encode("".join(written), self.reading)
-
-
-class Keyed(Document):
-    """One language of a tree: a key column, and one or more of text."""
-
-    def __init__(self, file: File, reading: Reading, language: str, grid: Grid) -> None:
-        super().__init__(file, reading, language)
-        self.grid = grid
-        self.start, self.key_column, self.text_columns = self._layout(list(islice(grid.rows(), columns.HEAD)))
-
-    @staticmethod
-    def has_keys(grid: Grid) -> bool:
-        rows = [row for row in islice(grid.rows(), columns.HEAD) if any(row)]
-        return 2 * sum(len(row) > 1 and columns.is_id(row[0]) for row in rows) > len(rows)
-
-    def _layout(self, head: list[Row]) -> tuple[int, int, list[int]]:
-        for number, row in enumerate(head[:20]):
-            roles = columns.with_roles(number, {}, row).roles
-            own = (
-                columns.assign(row, Reading((self.language or "",))).get(self.language or "")
-                if "key" in roles
-                else None
-            )
-            text = roles.get("target", roles.get("text", own))
-            if "key" in roles and (text is not None or len(row) == 2):
-                return number + 1, roles["key"], [1 - roles["key"] if text is None else text]
-        width = max(map(len, head), default=2)
-        if width < 2:
-            raise LorelingoError(f"{self.file.name} has no key column, so its rows cannot be matched across languages.")
-        return 0, 0, list(range(1, width))
-
-    def _row_key(self, row: Row) -> tuple[str, list[int]]:
-        return row[self.key_column], self.text_columns
-
-    def _cells(self) -> Iterator[tuple[int, Row, dict[str, int]]]:
-        """Each row, with the key and column of each of its texts."""
-        seen: dict[str, int] = {}
-        for number, row in islice(enumerate(self.grid.rows()), self.start, None):
-            if cell(row, self.key_column):
-                key, texts = self._row_key(row)
-                key = unique(key, seen)
-                yield number, row, {f"{key}/{n + 1}" if n else key: column for n, column in enumerate(texts)}
-
-    def entries(self) -> Iterator[Entry]:
-        language = self.language or ""
-        for _, row, keys in self._cells():
-            for key, column in keys.items():
-                yield Entry(key, {language: cell(row, column)})
-
-    def write(self, texts: Mapping[str, str], source: Document | None) -> bytes:
-        cells: dict[int, dict[int, str]] = {}
-        places: dict[str, int] = {}
-        taken = set()
-        for number, row, keys in self._cells():
-            places[next(iter(keys), "")] = number
-            taken.add(row[self.key_column])
-            if values := {column: texts[key] for key, column in keys.items() if key in texts}:
-                cells[number] = values
-        added: dict[int, list[Row]] = defaultdict(list)
-        if isinstance(source, Keyed):
-            after = max(0, self.start - 1)
-            for _, row, keys in source._cells():
-                if (first := next(iter(keys), "")) in places:
-                    after = places[first]
-                elif any(key in texts for key in keys):
-                    row += [""] * (max(keys.values()) + 1 - len(row))
-                    for key, column in keys.items():
-                        row[column] = texts.get(key, row[column])
-                    added[after].append(self._adopt(row, source, taken))
-        return self.grid.write(cells, added)
-
-    def _adopt(self, row: Row, source: "Keyed", taken: set[str]) -> Row:
-        """A row of the source's file, as this file would hold it."""
-        return row
-
-
-class GameSheet(Keyed):
-    """A SaintCoinach dump, as of FFXIV: rows of column numbers, names and types, then the data.
-
-    Quest rows are keyed by their `TEXT_…` id, because patches renumber them.
-    """
-
-    def _layout(self, head: list[Row]) -> tuple[int, int, list[int]]:
-        if len(head) < 3:
-            raise LorelingoError(f"{self.file.name} lacks the three header rows of a game sheet.")
-        self.names, self.types = head[1:3]
-        return 3, 0, [column for column, kind in enumerate(self.types) if kind == "str"]
-
-    def _row_key(self, row: Row) -> tuple[str, list[int]]:
-        if cell(row, 1).startswith("TEXT_"):
-            return row[1], self.text_columns[1:]
-        return row[0], self.text_columns
-
-    def entries(self) -> Iterator[Entry]:
-        named = cell(self.names, 1) in ("Singular", "Name") and self.file.name.rpartition("/")[2] != "Status.csv"
-        letters = languages.letters(self.language or "")
-        for entry in super().entries():
-            text = entry.texts[self.language or ""]
-            entry.is_name = named and "/" not in entry.key
-            entry.internal = text.startswith("（★") or (not entry.key.startswith("TEXT_") and not letters.search(text))
-            yield entry
-
-    def _adopt(self, row: Row, source: Keyed, taken: set[str]) -> Row:
-        if isinstance(source, GameSheet) and source.names != self.names:
-            aligned = [
-                "" if kind == "str" else "False" if kind.startswith("b") and "byte" not in kind else "0"
-                for kind in self.types
-            ]
-            for theirs, ours, size in SequenceMatcher(
-                None, source.names, self.names, autojunk=False
-            ).get_matching_blocks():
-                aligned[ours : ours + size] = row[theirs : theirs + size]
-            row = aligned
-        if row[0] in taken:
-            row[0] = str(1 + max(int(key) for key in taken if key.isdigit()))
-        taken.add(row[0])
-        return [Quoted(text) if kind == "str" else text for text, kind in zip(row, self.types, strict=False)]
+        splices, start = [], 0
+        for number, line in enumerate(self.file.lines(self.reading), 1):
+            if (key := f"line {number}") in texts:
+                splices.append(Splice(start, start + len(line.rstrip("\r\n")), texts[key]))
+            start += len(line)
+        return self.file.splice(splices, self.reading)

@@ -2,14 +2,14 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import zip_longest
 from pathlib import Path
 
 from lorelingo import formats, languages
 from lorelingo.errors import LorelingoError
-from lorelingo.formats.document import Document, Entry, Reading
+from lorelingo.formats.document import Document, Entry, Reading, Skip
 from lorelingo.formats.files import File, files_in
 
 _SUFFIX = re.compile(r"(.*?[._-])((?:zh[_-])?[A-Za-z]{2,4}(?:[_-][A-Z]{2})?)")
@@ -30,9 +30,14 @@ class Bundle:
         return "*".join(self.pattern) if None not in self.files else self.files[None].name
 
     def open(self, reading: Reading) -> dict[str | None, Document]:
-        """Its documents, the first source's first."""
+        """Its documents, the first source's first. When filling a tree, one is the target's, even if it is new."""
         order = [code for code in (None, *reading.languages) if code in self.files]
-        return {code: formats.open_document(self.files[code], reading, code) for code in order}
+        documents = {code: formats.open_document(self.files[code], reading, code) for code in order}
+        first = documents[order[0]]
+        documents |= {code: documents[code].follow(first) for code in order[1:]}
+        if reading.filling and None not in documents and reading.target not in documents:
+            documents[reading.target] = first.blank()
+        return documents
 
 
 def _places(name: str) -> Iterator[tuple[str, str, str]]:
@@ -47,22 +52,45 @@ def _places(name: str) -> Iterator[tuple[str, str, str]]:
     yield folder + slash + stem + dot, suffix, ""
 
 
-def bundles(paths: Sequence[Path], reading: Reading) -> list[Bundle]:
+def _named_files(paths: Sequence[Path], reading: Reading) -> list[File]:
+    """Those that can be read. Of several inputs, each keeps its folder's name, which may be its language."""
     files = []
     for path in paths:
         for file in files_in(path):
             alone = file.name == path.name and path.is_file()
-            if len(paths) > 1 and (path.is_dir() or (alone and languages.spelled(path.resolve().parent.name))):
-                file.name = f"{(path.resolve() if path.is_dir() else path.resolve().parent).name}/{file.name}"
-            if alone or file.suffix in formats.MODULES:
+            folder = path.resolve() if path.is_dir() else path.resolve().parent
+            if len(paths) > 1 and (path.is_dir() or (alone and languages.spelled(folder.name, reading.languages))):
+                file.name = f"{folder.name}/{file.name}"
+            if alone or formats.module_of(file, reading):
                 files.append(file)
+    return files
+
+
+def _place(name: str, reading: Reading) -> tuple[str, str, str, str] | None:
+    """The path around the part that names a language, that part, and its language. One that is in play goes first."""
+    found = [
+        (before, after, label, code)
+        for before, label, after in _places(name)
+        if (code := languages.spelled(label, reading.languages))
+    ]
+    return next(
+        (place for place in found if languages.closest(place[3], reading.languages)), found[0] if found else None
+    )
+
+
+def in_other_language(name: str, reading: Reading) -> bool:
+    place = _place(name, reading)
+    return bool(place and not languages.closest(place[3], reading.languages, 2))
+
+
+def bundles(paths: Sequence[Path], reading: Reading) -> list[Bundle]:
+    files = _named_files(paths, reading)
     found: dict[tuple[str, str], dict[str, tuple[File, str]]] = defaultdict(dict)
     singles = []
     for file in files:
-        place = next((place for place in _places(file.name) if languages.spelled(place[1])), None)
-        code = languages.spelled(place[1]) if place else None
-        if place and code and len(files) > 1 and code not in found[place[0], place[2]]:
-            found[place[0], place[2]][code] = file, place[1]
+        place = _place(file.name, reading) if len(files) > 1 else None
+        if place and place[3] not in found[place[:2]]:
+            found[place[:2]][place[3]] = file, place[2]
         else:
             singles.append(Bundle((file.name, ""), {None: file}))
     spelled = {code for offered in found.values() for code in offered}
@@ -77,13 +105,11 @@ def bundles(paths: Sequence[Path], reading: Reading) -> list[Bundle]:
     joined = []
     for pattern, offered in found.items():
         if members := {language: offered[code] for language, code in chosen.items() if code in offered}:
-            joined.append(
-                Bundle(
-                    pattern,
-                    {code: file for code, (file, _) in members.items()},
-                    {code: label for code, (_, label) in members.items()},
-                )
-            )
+            labels: dict[str | None, str] = {code: label for code, (_, label) in members.items()}
+            joined.append(Bundle(pattern, {code: file for code, (file, _) in members.items()}, labels))
+        elif not chosen and len(spelled) == 1 and spelled.isdisjoint(languages.COMMON):
+            # With no other language beside it, `ch` in `ch/intro.csv` is a word.
+            singles += [Bundle((file.name, ""), {None: file}) for file, _ in offered.values()]
     if len(chosen) == 1 and not (reading.filling and reading.target not in chosen):
         # One language's tree alone can only hold files with both sides, as PO does.
         joined = [Bundle((file.name, ""), {None: file}) for bundle in joined for file in bundle.files.values()]
@@ -111,32 +137,66 @@ def _choose(offered: set[str], reading: Reading) -> dict[str, str]:
 def _all_lines(files: Sequence[File], reading: Reading) -> bool:
     from lorelingo.formats.tables import Lines
 
-    return all(file.suffix == ".txt" and isinstance(formats.open_document(file, reading), Lines) for file in files)
+    are_text = all(file.suffix == ".txt" or file.suffix not in formats.MODULES for file in files)
+    return are_text and all(isinstance(formats.open_document(file, reading), Lines) for file in files)
 
 
-def join(documents: dict[str | None, Document]) -> Iterator[Entry]:
+def join(documents: Mapping[str | None, Document]) -> Iterator[Entry]:
     """The first document's entries, with the texts that the others have for the same key."""
+    from lorelingo.formats.gettext import Catalogue
     from lorelingo.formats.tables import Lines
 
-    first, *others = documents.values()
-    if others and isinstance(first, Lines):
+    first, *others = dict.fromkeys(documents.values())
+    target = documents.get(first.reading.target)
+    if target and not target.language:  # a type that holds both sides, such as XLIFF
+        yield from target.entries()
+    elif others and isinstance(first, Lines):
         yield from _join_lines([first, *others])
-        return
-    tables = [{entry.key: entry for entry in other.entries()} for other in others]
-    for entry in first.entries():
-        for table in tables:
-            if match := table.pop(entry.key, None):
-                entry.texts, entry.locked = match.texts | entry.texts, entry.locked or match.locked
+    elif isinstance(target, Catalogue) and target is not first:
+        yield from _join_messages([one for one in (first, *others) if one is not target], target)
+    else:
+        tables = [(other, {entry.key: entry for entry in other.entries()}) for other in others]
+        for entry in first.entries():
+            for other, table in tables:
+                if match := table.get(entry.key):
+                    entry.texts = match.texts | entry.texts
+                if other is target and first.reading.filling:
+                    _take_place(entry, match, other)
+                elif other is target and match:
+                    entry.unreviewed = match.unreviewed
+            yield entry
+
+
+def _take_place(entry: Entry, match: Entry | None, target: Document) -> None:
+    """What can be written is for the target's file to say."""
+    if match:
+        entry.unreviewed, entry.rules = match.unreviewed, match.rules
+    own = match.skip if match else target.obstacle(entry.key)
+    if own and not own.can_be_overruled:
+        entry.skip = own
+    elif entry.skip is Skip.FORMULA or entry.skip is Skip.MERGED:
+        entry.skip = None
+
+
+def _join_messages(sources: Sequence[Document], target: Document) -> Iterator[Entry]:
+    """The target's entries lead, because languages differ in their number of plural forms."""
+    tables = []
+    for source in sources:
+        entries = list(source.entries())
+        tables.append(({entry.key: entry for entry in entries}, {entry.name: entry for entry in entries}))
+    for entry in target.entries():
+        for by_key, last_forms in tables:
+            if match := by_key.get(entry.key) or last_forms.get(entry.name):
+                entry.texts = match.texts | entry.texts
         yield entry
-    if tables:  # a PO file can hold both sides of an entry that the first file lacks
-        yield from (entry for entry in tables[-1].values() if len(entry.texts) > 1)
 
 
 def _join_lines(documents: Sequence[Document]) -> Iterator[Entry]:
     for row in zip_longest(*(document.entries() for document in documents)):
         present = [entry for entry in row if entry]
         if len(present) == len(row):
-            yield Entry(present[0].key, {code: text for entry in present for code, text in entry.texts.items()})
+            texts = {code: text for entry in present for code, text in entry.texts.items()}
+            yield Entry(present[0].key, texts, rules=present[0].rules)
         elif any(text.strip() for entry in present for text in entry.texts.values()):
             counts = " and ".join(
                 f"{document.file.name} has {sum(1 for _ in document.entries()):,}" for document in documents

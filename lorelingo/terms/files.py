@@ -12,7 +12,8 @@ from typing import Any
 
 from lorelingo import languages, storage
 from lorelingo.errors import LorelingoError
-from lorelingo.formats import File, Reading, columns, grids, jsons, tables
+from lorelingo.formats import File, Reading, columns, grids, jsontext, tables
+from lorelingo.formats.table import cell
 from lorelingo.terms.glossary import Glossary, Term
 
 FIELDS = ("source", "target", "strength", "case_sensitive", "alternatives", "forbidden", "variants", "note")
@@ -99,15 +100,15 @@ def _table(file: File, reading: Reading) -> Iterator[Row]:
         sources = [column for column in layout.columns.values() if column != target]
         roles = layout.roles or ({"note": 2} if max(layout.columns.values()) < 2 else {})
         for number, row in islice(enumerate(grid.rows(), 1), layout.header + 1, None):
-            if not "".join(row).strip() or (row[0].startswith(("//", "# ")) and not tables.cell(row, target)):
+            if not "".join(row).strip() or (row[0].startswith(("//", "# ")) and not cell(row, target)):
                 continue
             if isinstance(grid, grids.Delimited):
-                row = [cell[1:] if cell[:1] == "'" and _FORMULA.match(cell) else cell for cell in row]
-            extras = {name: text for name, column in roles.items() if (text := tables.cell(row, column))}
-            for source in [column for column in sources if tables.cell(row, column)] or sources[:1]:
+                row = [text[1:] if text[:1] == "'" and _FORMULA.match(text) else text for text in row]
+            extras = {name: text for name, column in roles.items() if (text := cell(row, column))}
+            for source in [column for column in sources if cell(row, column)] or sources[:1]:
                 yield (
                     f"row {number}",
-                    {**extras, "source": tables.cell(row, source), "target": tables.cell(row, target)},
+                    {**extras, "source": cell(row, source), "target": cell(row, target)},
                 )
 
 
@@ -121,9 +122,9 @@ def _assignments(file: File, reading: Reading) -> Iterator[Row]:
 
 def _json(file: File, reading: Reading) -> Iterator[Row]:
     if file.suffix == ".jsonl":
-        root: Any = list(jsons.parse_lines(file.lines(reading), file.name))
+        root: Any = list(jsontext.parse_lines(file.lines(reading), file.name))
     else:
-        root = jsons.parse(file.text(reading), file.name)
+        root = jsontext.parse(file.text(reading), file.name)
     if isinstance(root, dict):
         wrapped = next(
             (root[name] for name in ("terms", "glossary", "entries") if isinstance(root.get(name), list | dict)), root
@@ -151,11 +152,11 @@ def _json(file: File, reading: Reading) -> Iterator[Row]:
 
 
 def _tbx(file: File, reading: Reading) -> Iterator[Row]:
-    from lorelingo.formats import exchange
+    from lorelingo.formats import xmltext
 
-    for number, concept in enumerate(exchange.parse(file).iter("{*}termEntry", "{*}conceptEntry"), 1):
+    for number, concept in enumerate(xmltext.parse(file).iter("{*}termEntry", "{*}conceptEntry"), 1):
         sets = {
-            exchange.language_of(element) or str(n): element
+            xmltext.language_of(element) or str(n): element
             for n, element in enumerate(concept.iter("{*}langSet", "{*}langSec"))
         }
         codes = (
@@ -210,10 +211,12 @@ def write(terms: Iterable[Term], path: Path) -> None:
     if suffix == ".json":
         storage.write_file(path, to_json(terms))
     elif suffix == ".xlsx":
-        storage.write_file(path, grids.new_workbook(FIELDS, map(to_row, terms)))
+        from lorelingo.formats.workbooks import new_workbook
+
+        storage.write_file(path, new_workbook(FIELDS, map(to_row, terms)))
     elif suffix in (".csv", ".tsv", ".txt"):
         text = io.StringIO()
-        rows = (["'" + cell if _FORMULA.match(cell) else cell for cell in to_row(term)] for term in terms)
+        rows = (["'" + text if _FORMULA.match(text) else text for text in to_row(term)] for term in terms)
         csv.writer(text, delimiter="," if suffix == ".csv" else "\t", lineterminator="\n").writerows([FIELDS, *rows])
         storage.write_file(path, text.getvalue().encode("utf-8-sig" if suffix == ".csv" else "utf-8"))
     else:

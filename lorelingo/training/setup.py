@@ -3,7 +3,9 @@
 import shutil
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import AbstractContextManager
 from dataclasses import asdict, dataclass, replace
+from functools import cached_property
 from itertools import islice
 from pathlib import Path
 
@@ -11,12 +13,14 @@ import numpy as np
 from tqdm import tqdm
 
 from lorelingo import languages, manifest, storage
+from lorelingo.corpus import sources
 from lorelingo.corpus.cleaning import Filters
 from lorelingo.corpus.prepare import Prepared, line_key, prepare
 from lorelingo.errors import LorelingoError
 from lorelingo.families.spec import Spec
 from lorelingo.families.tokenizer import Tokenizer
 from lorelingo.formats import Reading
+from lorelingo.formats.files import files_in
 from lorelingo.hub.pull import SHARED_FILES, locate
 from lorelingo.manifest import Manifest, Scheme
 from lorelingo.markup import Markup
@@ -90,34 +94,33 @@ class Run:
         pinned = described and described.base and described.base.commit
         return locate(f"{self.base.partition('@')[0]}@{pinned}" if pinned else self.base).spec
 
+    @cached_property
     def identity(self) -> str:
-        """What must be the same for a run to resume."""
-        free = ("max_minutes", "push", "public", "overwrite", "output", "checkpoint_seconds", "data")
-        paths = [
-            file
-            for name in map(Path, self.recipe.data)
-            for file in (sorted(name.rglob("*")) if name.is_dir() else [name])
-        ]
-        stamps = [
-            (file.name, file.stat().st_size if file.is_file() else 0)
-            for file in paths
-            if not file.resolve().is_relative_to(self.folder.resolve())
-        ]
-        return storage.digest({key: value for key, value in asdict(self.recipe).items() if key not in free}, stamps)
+        """What must be the same for a run to resume: its settings, and the content of its data, glossary and base."""
+        free = ("max_minutes", "push", "public", "overwrite", "output", "checkpoint_seconds", "data", "glossary")
+        settings = {key: value for key, value in asdict(self.recipe).items() if key not in free}
+        data = [sources.digest(name, self.reading, without=self.folder) for name in self.recipe.data]
+        base = [file.digest() for file in files_in(Path(self.base))] if Path(self.base).is_dir() else []
+        return storage.digest(settings, data, list(self.glossary()), base)
+
+
+def lock(run: Run) -> AbstractContextManager[None]:
+    """Two runs in one folder would resume from each other's checkpoints."""
+    if run.folder.is_file() or Path(run.base).resolve() == run.folder.resolve():
+        raise LorelingoError(f"{run.folder} cannot be the output: it is a file, or the base itself.")
+    return storage.locked(run.folder / manifest.LOCAL / "lock", f"{run.folder} is in use by another training run.")
 
 
 def claim(run: Run) -> bool:
     """Make the output folder ready without losing anything. Returns whether an unfinished run goes on."""
-    stamp = run.work / "identity"
-    if stamp.is_file() and stamp.read_text() == run.identity() and not run.recipe.overwrite:
+    stamp, identity = run.work / "identity", run.identity  # taken now, before the data is read for training
+    if stamp.is_file() and stamp.read_text() == identity:
         return True
-    if run.folder.is_file() or Path(run.base).resolve() == run.folder.resolve():
-        raise LorelingoError(f"{run.folder} cannot be the output: it is a file, or the base itself.")
     taken = [name for name in SHARED_FILES if (run.folder / name).exists()]
     if taken and not (run.folder / manifest.MANIFEST).is_file() and not stamp.is_file():
         raise LorelingoError(f"{run.folder} holds a {taken[0]} that training did not write. Choose another folder.")
     if not run.recipe.overwrite and (taken or (run.work / "checkpoint.pt").is_file()):
-        held = "a trained model" if taken else "an unfinished run with other settings or data"
+        held = "a trained model" if taken else "an unfinished run with other settings, data or glossary"
         raise LorelingoError(f"{run.folder} holds {held}. Choose another folder, or replace it with --overwrite.")
     for folder in (run.work, run.folder / LOGS):
         shutil.rmtree(folder, ignore_errors=True)
@@ -199,7 +202,7 @@ def build(run: Run, progress: Progress) -> None:
     )
     described.added, described.scripts, described.training = tokenizer.added, tokenizer.scripts, {"pairs": pairs}
     described.save(run.work)
-    storage.write_file(run.work / "identity", run.identity())
+    storage.write_file(run.work / "identity", run.identity)
 
 
 def _grown(run: Run, spec: Spec, characters: dict[str, Counter[str]]) -> Tokenizer:

@@ -2,6 +2,7 @@
 
 import gc
 import shlex
+from contextlib import ExitStack
 from datetime import timedelta
 
 import torch
@@ -27,7 +28,12 @@ from lorelingo.training.validation import Validator
 
 def train(recipe: Recipe) -> Manifest | None:
     """Returns the finished model's manifest, in the main process only."""
-    run = Run.of(recipe)
+    with ExitStack() as held:
+        return _train(Run.of(recipe), held)
+
+
+def _train(run: Run, held: ExitStack) -> Manifest | None:
+    recipe = run.recipe
     accelerator = Accelerator(
         cpu=best_device().type == "cpu",
         mixed_precision="bf16" if models.has_bf16(best_device()) else "no",
@@ -38,7 +44,7 @@ def train(recipe: Recipe) -> Manifest | None:
         ],  # the others wait while the data is prepared
     )
     progress = Progress(run.folder, accelerator.is_main_process)
-    _set_up(run, accelerator, progress)
+    _set_up(run, accelerator, progress, held)
     described = Manifest.load(run.work)
     if not described:
         raise LorelingoError(f"This process cannot see {run.folder}. Every machine needs the same output folder.")
@@ -88,11 +94,12 @@ def train(recipe: Recipe) -> Manifest | None:
     return described
 
 
-def _set_up(run: Run, accelerator: Accelerator, progress: Progress) -> None:
+def _set_up(run: Run, accelerator: Accelerator, progress: Progress, held: ExitStack) -> None:
     """The main process works while the others wait, and all stop if it fails."""
     fault = [""]
     if accelerator.is_main_process:
         try:
+            held.enter_context(setup.lock(run))
             resumed = setup.claim(run)
             (run.folder / STOP).unlink(missing_ok=True)
             if run.recipe.push:

@@ -10,12 +10,15 @@ from lorelingo import languages
 
 SEVERITY = {
     "broken_markup": 9.0,
+    "conflict": 8.0,
+    "unplaced": 7.0,
     "source_changed": 5.0,
     "untranslated": 5.0,
     "missing_term": 4.0,
     "forbidden_term": 4.0,
     "changed_number": 3.0,
     "repetition": 3.0,
+    "unreviewed": 2.5,
     "source_script": 2.0,
     "odd_length": 2.0,
     "pieced": 1.5,

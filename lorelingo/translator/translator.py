@@ -125,8 +125,7 @@ class Translator:
             if not isinstance(row, Mapping) or not (entry := self._records.entry("a row", row)):
                 raise LorelingoError(f"A row has no text under the key {' or '.join(self.sources)}.")
             line = Request({code: text for code, text in entry.texts.items() if code in self.sources}, entry.terms)
-        if any(len(text) > MAX_CHARACTERS for text in line.texts.values()):
-            raise LorelingoError(f"A text is longer than the limit of {MAX_CHARACTERS:,} characters.")
+        check_length(line)
         return line
 
     def _reads_both(self, request: Request) -> bool:
@@ -222,6 +221,11 @@ class Translator:
         elif not terms and any(unicodedata.category(char)[0] == "L" for char in source):
             found.add("untranslated")
         return Translation(text, terms, sorted(found, key=list(flags.SEVERITY).index), confidence)
+
+
+def check_length(request: Request) -> None:
+    if any(len(text) > MAX_CHARACTERS for text in request.texts.values()):
+        raise LorelingoError(f"A text is longer than the limit of {MAX_CHARACTERS:,} characters.")
 
 
 def _glossary(given: GlossaryLike | None, system: loading.System) -> Glossary:

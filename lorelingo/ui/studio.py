@@ -11,7 +11,8 @@ from lorelingo.errors import LorelingoError
 from lorelingo.evaluation.compare import Comparison
 from lorelingo.formats import Reading
 from lorelingo.formats.files import open_zip
-from lorelingo.localize.fill import Fill
+from lorelingo.project.fill import Fill
+from lorelingo.project.units import Unit
 from lorelingo.terms import files
 from lorelingo.terms.glossary import Glossary, Term
 from lorelingo.translator import Translator
@@ -32,6 +33,7 @@ class Visitor:
     shown_terms: list[Term] = field(default_factory=list)
     offers: dict[str, Offer] = field(default_factory=dict)
     fill: Fill | None = None
+    shown_units: list[Unit] = field(default_factory=list)
     comparison: Comparison | None = None
 
     @cached_property

@@ -29,7 +29,7 @@ def notes(*texts: str, warnings: Sequence[str] = (), done: float | None = None) 
 
 
 def language_choices(codes: Sequence[str] = ()) -> list[tuple[str, str]]:
-    return [(languages.name(code), code) for code in dict.fromkeys(codes or languages.LANGUAGES)]
+    return [(languages.name(code), code) for code in dict.fromkeys(codes or languages.COMMON)]
 
 
 def explaining(studio: Studio, handler: Callable[..., Any]) -> Callable[..., Any]:

@@ -6,12 +6,12 @@ import zipfile
 import openpyxl
 import polib
 import pytest
+from lorelingo.localize import fill as module
+from lorelingo.localize.fill import Fill
 
 from lorelingo import LorelingoError
 from lorelingo.corpus.sources import entries
 from lorelingo.formats import Reading
-from lorelingo.localize import fill as module
-from lorelingo.localize.fill import Fill
 from tests.support import toy
 
 

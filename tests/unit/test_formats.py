@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from lorelingo import LorelingoError, sample
 from lorelingo.corpus.sources import entries
-from lorelingo.formats import File, Reading, grids, open_document
+from lorelingo.formats import File, Reading, open_document, workbooks
 
 READING = Reading(("en",), "zh-Hant")
 ROWS = [(row.texts["en"], row.texts["zh-Hant"]) for row in sample.test_rows(READING)]
@@ -42,7 +42,7 @@ SAVED = {
     "unicode.txt": delimited([("en", "tw"), *ROWS], "\t", "\r\n").encode("utf-16"),
     "tatoeba.txt": "".join(f"{a}\t{b}\tCC-BY 2.0 Attribution: #{n}\n" for n, (a, b) in enumerate(ROWS)),
     "novel.csv": delimited([("小说名称", "中文原句", "英文翻译"), *(("霧", b, a) for a, b in ROWS)]),
-    "book.xlsx": grids.new_workbook(["id", "source", "target"], [(str(n), *row) for n, row in enumerate(ROWS)]),
+    "book.xlsx": workbooks.new_workbook(["id", "source", "target"], [(str(n), *row) for n, row in enumerate(ROWS)]),
     "pairs.json": json.dumps(ROWS),
     "map.json": json.dumps(dict(ROWS)),
     "records.json": json.dumps({"data": [{"english": a, "zh-TW": b} for a, b in ROWS]}),
@@ -112,7 +112,7 @@ EMPTY = {
     "a.po": 'msgid "wolf"\nmsgstr ""\n',
     "a.tmx": '<tmx><body><tu><tuv xml:lang="en"><seg>wolf</seg></tuv></tu></body></tmx>',
     "a.xlf": '<xliff version="1.2"><file><trans-unit id="1"><source>wolf</source></trans-unit></file></xliff>',
-    "a.xlsx": grids.new_workbook(["en", "zh-Hant"], [["wolf", ""]]),
+    "a.xlsx": workbooks.new_workbook(["en", "zh-Hant"], [["wolf", ""]]),
 }
 
 

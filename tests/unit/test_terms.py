@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from lorelingo import Glossary, LorelingoError, Term, sample
 from lorelingo.corpus.sources import mined_terms
-from lorelingo.formats import Reading, grids
+from lorelingo.formats import Reading, workbooks
 from lorelingo.terms import files
 from lorelingo.terms.check import check
 
@@ -80,7 +80,7 @@ def tbx(entry, language_set, term):
             "g.json",
             json.dumps([{"term": a, "translation": b, "variants": [], "caseSensitive": False} for a, b in PAIRS]),
         ),
-        ("g.xlsx", grids.new_workbook(["term", "translation"], PAIRS)),
+        ("g.xlsx", workbooks.new_workbook(["term", "translation"], PAIRS)),
         ("g.tbx", tbx("termEntry", "langSet", "tig")),
         ("g.tbx", tbx("conceptEntry", "langSec", "termSec")),
     ],

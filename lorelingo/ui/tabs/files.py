@@ -1,6 +1,5 @@
 """The Files tab."""
 
-from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import closing
 from typing import Any
@@ -9,9 +8,11 @@ import gradio as gr
 
 from lorelingo import pages, storage
 from lorelingo.errors import LorelingoError
-from lorelingo.formats import Entry, Reading
-from lorelingo.localize.fill import Fill
-from lorelingo.localize.review import Correction, Corrections, Row
+from lorelingo.formats import Reading
+from lorelingo.project.fill import Fill
+from lorelingo.project.sheet import correction
+from lorelingo.project.store import Query
+from lorelingo.project.units import Unit, unix
 from lorelingo.ui.studio import Visitor
 from lorelingo.ui.widgets import Page, notes, words
 
@@ -42,8 +43,8 @@ def build(page: Page) -> None:
         apply = gr.Button(words("apply_edits"), elem_id="fill-apply")
     outputs = [status, results, downloads, table]
 
-    def run(visitor: Visitor, job: Fill, corrections: Corrections) -> Iterator[list[Any]]:
-        with closing(job.run(corrections)) as steps:
+    def run(visitor: Visitor, job: Fill) -> Iterator[list[Any]]:
+        with closing(job.run()) as steps:
             for done, total in steps:
                 studio.limits.check("lines", total)
                 if visitor.fill is not job:
@@ -51,17 +52,19 @@ def build(page: Page) -> None:
                     return
                 progress = pages.phrase(visitor.locale, "progress", done=done, total=total)
                 yield [notes(progress, done=done / (total or 1)), *[gr.skip()] * 3]
+        with job.project() as project:
+            visitor.shown_units = project.units(Query(for_review=True), "doubt", limit=_SHOWN)
         rows = [
             [
-                _source(row, job),
-                row.correction or row.draft,
-                ", ".join(pages.phrase(visitor.locale, flag) for flag in row.flags),
-                _place(row),
+                unit.source,
+                _text(unit),
+                ", ".join(pages.phrase(visitor.locale, flag) for flag in unit.flags),
+                _place(unit),
             ]
-            for row in job.rows[:_SHOWN]
+            for unit in visitor.shown_units
         ]
         files = [str(path) for path in (job.output.path, job.workbook) if path.is_file()]
-        yield [notes(job.summary()), gr.update(visible=True), files, rows]
+        yield [notes(*job.summary()), gr.update(visible=True), files, rows]
 
     @page.on(
         [go.click], [*page.choice, upload, columns, encoding], outputs, concurrency_limit=2, show_progress="hidden"
@@ -74,29 +77,29 @@ def build(page: Page) -> None:
         reading = Reading.of(",".join((source, *translator.sources)), target, encoding or None, columns)
         output = visitor.folder / storage.digest(file) / reading.target / path.name
         visitor.fill = Fill(path, output, translator, reading)
-        yield from run(visitor, visitor.fill, {})
+        yield from run(visitor, visitor.fill)
 
     @page.on([apply.click], [table], outputs, show_progress="hidden")
     def correct(visitor: Visitor, cells: list[list[Any]]) -> Iterator[Any]:
         if not (job := visitor.fill):
             raise LorelingoError("Fill a file first.")
         edited = {str(row[3]): str(row[1] or "") for row in cells if len(row) > 3}
-        corrections: Corrections = defaultdict(dict)
-        for row in job.rows[:_SHOWN]:
-            if (text := edited.get(_place(row), "")).strip() and text != (row.correction or row.draft):
-                corrections[row.file][row.key] = Correction(_source(row, job), text)
-        yield from run(visitor, job, corrections)
+        with job.project() as project:
+            for unit in visitor.shown_units:
+                if (text := edited.get(_place(unit), "")).strip() and unix(text) != unix(_text(unit)):
+                    project.correct(unit.id, text, seen=unit.revision)
+        yield from run(visitor, job)
 
     @page.on([cancel.click], queue=False)
     def stop(visitor: Visitor) -> None:
-        if visitor.fill and not visitor.fill.rows:
+        if visitor.fill and not visitor.fill.account:
             visitor.fill = None
 
 
-def _source(row: Row, job: Fill) -> str:
-    return Entry("", dict(row.texts)).source(job.reading.sources)
+def _text(unit: Unit) -> str:
+    return correction(unit) or unit.text
 
 
-def _place(row: Row) -> str:
-    key = row.key if len(row.key) < 40 and row.key.isprintable() else storage.digest(row.key)[:12]
-    return f"{row.file}: {key}"
+def _place(unit: Unit) -> str:
+    key = unit.key if len(unit.key) < 40 and unit.key.isprintable() and unit.position is not None else f"#{unit.id}"
+    return f"{unit.file}: {key}" if unit.file else key

@@ -79,7 +79,7 @@ def build(page: Page) -> None:
         if found := studio.pool.adapter(studio.offer(visitor, system)):
             system = found.spec.name
         return [
-            [source] * (source in languages.LANGUAGES),
+            [source] * (source in languages.COMMON),
             target,
             system if system in _bases(studio) else gr.skip(),
             *watch(visitor),

@@ -1,1 +1,0 @@
-"""Fills in the translations that a game's files lack."""

@@ -1,0 +1,303 @@
+"""Brings the project's units in step with the input: what is new, what has moved, changed or gone."""
+
+import json
+from collections import Counter
+from collections.abc import Callable, Container, Hashable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from lorelingo import formats, storage
+from lorelingo.formats import Entry, File, Reading, trees
+from lorelingo.formats.document import Document
+from lorelingo.formats.drafts import is_among
+from lorelingo.project import editing, matching
+from lorelingo.project.snapshots import Reader
+from lorelingo.project.store import Project
+from lorelingo.project.units import CORRECTED, HUMAN, OPEN, Event, Origin, State, Unit, fingerprint, unix
+
+_READERS = storage.stamp(sorted(Path(formats.__file__).parent.glob("*.py")))
+"""Another release may read the same bytes differently."""
+_MOST_COMPARISONS = 20_000_000
+"""Of old sources with new ones in one file: a few seconds. Corrections are compared first."""
+
+
+class Source:
+    """One file of the input, or the same file in each language, as it is at this moment."""
+
+    def __init__(self, bundle: trees.Bundle, reading: Reading, drafts: Container[tuple[str, str]]) -> None:
+        """`drafts` are those of the project that wrote this input, if one did."""
+        self.reading, self._drafts = reading, drafts
+        files = {code: File.of(file.name, file.read()) for code, file in bundle.files.items()}
+        self._bundle = replace(bundle, files=files)
+        self.stamp = storage.digest(_READERS, reading, {code: file.digest() for code, file in files.items()})
+        self.own = files.get(reading.target) or files.get(None)
+        """The file that the output is a copy of, with its gaps filled. None where the target's tree lacks it."""
+
+    def open(self) -> tuple[Document, Document, list[Entry]]:
+        """The first source's document, the one to write to, and the joined entries."""
+        documents = self._bundle.open(self.reading)
+        first, entries = next(iter(documents.values())), list(trees.join(documents))
+        for entry in entries if self._drafts else ():
+            entry.unreviewed = entry.unreviewed or is_among(self._drafts, entry, self.reading.target)
+        return first, documents.get(self.reading.target, first), entries
+
+
+@dataclass
+class Facts:
+    """What reading a file showed, so that an unchanged one need not be read again."""
+
+    reader: Reader
+    remarks: list[str]
+    lacks_rows: bool
+
+
+def facts(project: Project, name: str) -> Facts:
+    stored = json.loads(project.execute("SELECT facts FROM files WHERE name = ?", (name,)).fetchone()[0])
+    return Facts(Reader(*stored[0]), *stored[1:])
+
+
+@dataclass
+class _File:
+    """A file's entries on their way to becoming units."""
+
+    name: str
+    marks_drafts: bool
+    entries: list[Entry]
+    found: list[Unit]
+    """Each entry as a unit with no past."""
+    known: dict[int, Unit] = field(default_factory=dict)
+    """The unit that an entry already is, by its place."""
+    gone: list[Unit] = field(default_factory=list)
+    """Those that the file had until now."""
+
+
+def synchronize(project: Project, sources: Mapping[str, Callable[[], Source]]) -> None:
+    """Units are first sought in their own files. What is left over may have moved from another."""
+    stamps = dict(project.execute("SELECT name, stamp FROM files"))
+    for name in stamps.keys() - sources.keys():
+        _retire(project, project.select("file = ? AND position IS NOT NULL", name))
+        project.execute("UPDATE files SET stamp = NULL WHERE name = ?", (name,))
+    waiting = []
+    for name in (name for name in sources if name in stamps):
+        if (source := sources[name]()).stamp != stamps[name]:
+            _match(project, file := _read(project, name, source))
+            if len(file.known) < len(file.found):
+                waiting.append(file)
+            else:
+                _settle(project, file)
+    strays = project.select("position IS NULL AND revision > 0 ORDER BY id")
+    for file in waiting:
+        _settle(project, file, strays)
+    for name in (name for name in sources if name not in stamps):
+        _settle(project, _read(project, name, sources[name]()), strays)
+
+
+def _retire(project: Project, units: list[Unit]) -> None:
+    for unit in units:
+        unit.position, unit.is_handed_on = None, False
+    project.save(units)
+
+
+def _read(project: Project, name: str, source: Source) -> _File:
+    (first, own, entries), reading = source.open(), source.reading
+    lacks_rows = own is not first and any(reading.target not in entry.texts for entry in entries)
+    project.execute(
+        "INSERT INTO files VALUES (:name, :stamp, 0, :facts) "
+        "ON CONFLICT (name) DO UPDATE SET stamp = :stamp, facts = :facts, version = version + 1",
+        {"name": name, "stamp": source.stamp, "facts": json.dumps([Reader.of(own), own.remarks(), lacks_rows])},
+    )
+    file = _File(name, own.marks_drafts, [], [])
+    for entry in entries:
+        if text := entry.source(reading.sources):
+            unit = Unit(name, entry.key, text, fingerprint(text), 0, entry.name, entry.context, len(file.found))
+            unit.terms, unit.rules, unit.skip = entry.terms, entry.rules, entry.skip
+            if len(reading.sources) > 1:
+                unit.sources = {code: entry.texts.get(code, "") for code in reading.sources}
+            unit.given = given if (given := entry.texts.get(reading.target, "")).strip() else ""
+            file.entries.append(entry)
+            file.found.append(unit)
+    return file
+
+
+def _pair(old: Sequence[Unit], new: Sequence[Unit]) -> matching.Pairs:
+    """Only equal sources pair. All else decides between several of them: first the name, then the neighbours."""
+
+    def ways(units: Sequence[Unit]) -> list[Callable[[int], Hashable]]:
+        def beside(place: int) -> int:
+            return units[place].fingerprint if 0 <= place < len(units) else 0
+
+        def whole(place: int) -> Hashable:
+            return units[place].fingerprint, units[place].name, units[place].context
+
+        return [
+            lambda n: (whole(n), beside(n - 1), beside(n + 1)),
+            lambda n: (whole(n), beside(n - 1)),
+            lambda n: (whole(n), beside(n + 1)),
+            whole,
+            lambda n: (beside(n), units[n].name) if units[n].name else None,
+            lambda n: (beside(n), units[n].key),
+            beside,
+        ]
+
+    return matching.pair_off(len(old), len(new), zip(ways(old), ways(new), strict=True))
+
+
+def _match(project: Project, file: _File) -> None:
+    """Among twins, one that holds a person's work goes first, and then one that was there last time."""
+    present = project.select("file = ? AND position IS NOT NULL ORDER BY position", file.name)
+    file.known = {one: present[other] for one, other in _pair(present, file.found).items()}
+    kept = set(file.known.values())
+    file.gone = [unit for unit in present if unit not in kept]
+    _recall(file, project.select("file = ? AND position IS NULL ORDER BY doubt IS NULL, id", file.name))
+    # Those that come back must not look gone to another file.
+    project.execute_many(
+        "UPDATE units SET position = -1 WHERE id = ?", ((u.id,) for u in file.known.values() if u not in kept)
+    )
+    _retire(project, file.gone)
+
+
+def _recall(file: _File, absent: list[Unit]) -> list[Unit]:
+    """Pair the entries that are still unknown with units that were gone. Returns those that stay gone."""
+    places = [place for place in range(len(file.found)) if place not in file.known]
+    pairs = _pair(absent, [file.found[place] for place in places])
+    file.known |= {places[one]: absent[other] for one, other in pairs.items()}
+    taken = set(pairs.values())
+    return [unit for place, unit in enumerate(absent) if place not in taken]
+
+
+def _settle(project: Project, file: _File, strays: list[Unit] | None = None) -> None:
+    if strays:
+        wanted = {unit.fingerprint for unit in file.found}
+        if offered := [unit for unit in strays if unit.fingerprint in wanted and unit.position is None]:
+            _recall(file, offered)
+    arrived = [
+        place for place in range(len(file.found)) if place not in file.known or file.known[place].position is None
+    ]
+    # Read again, since another file may have taken or changed one meanwhile.
+    taken = {unit.id for unit in file.known.values()}
+    gone = [project.unit(one.id) for one in file.gone if arrived and one.id not in taken]
+    gone = [one for one in gone if one.position is None]
+    predecessors = _predecessors(gone, {place: file.found[place] for place in arrived})
+    changed = []
+    for place, (entry, found) in enumerate(zip(file.entries, file.found, strict=True)):
+        unit, before = file.known.get(place), predecessors.get(place)
+        if unit and unit.position is not None and _as_read(unit) == _as_read(found) and _agrees(unit, entry):
+            continue
+        if unit or before:
+            unit = _revise(project, unit or replace(found, given=""), found, entry, before, file.marks_drafts)
+        else:
+            unit = _begin(found, entry)
+        changed += [unit, before] if before else [unit]
+    project.save(changed)
+
+
+_AS_READ = ("file", "key", "source", "name", "context", "position", "sources", "terms", "rules", "skip", "given")
+
+
+def _as_read(unit: Unit) -> list[object]:
+    return [getattr(unit, name) for name in _AS_READ]
+
+
+def _agrees(unit: Unit, entry: Entry) -> bool:
+    """Whether the input still marks its translation as it did."""
+    return not unit.given or bool(unit.skip) or entry.unreviewed == (unit.given_as is Event.SUGGEST)
+
+
+def _predecessors(gone: list[Unit], arrived: Mapping[int, Unit]) -> dict[int, Unit]:
+    """For a unit with a new source, the one that it is a patch of: by its name, its translation, or its likeness."""
+    places, new = list(arrived), list(arrived.values())
+    names = Counter(unit.name for unit in gone), Counter(unit.name for unit in new)
+    ways = [
+        (
+            lambda n: gone[n].name or None,
+            lambda n: new[n].name if names[0][new[n].name] == names[1][new[n].name] == 1 else None,
+        ),
+        (lambda n: gone[n].text or None, lambda n: new[n].given),
+        (lambda n: gone[n].given or None, lambda n: new[n].given),
+    ]
+    pairs = {
+        one: other
+        for one, other in matching.pair_off(len(gone), len(new), ways).items()
+        if new[one].name == gone[other].name != "" or matching.are_near(new[one].source, gone[other].source)
+    }
+    taken = set(pairs.values())
+    left = [n for n, unit in enumerate(gone) if n not in taken and (unit.state not in OPEN or unit.asides)]
+    texts = [unit.source if n not in pairs else "" for n, unit in enumerate(new)]
+    for other in sorted(left, key=lambda n: not gone[n].edit)[: _MOST_COMPARISONS // (len(new) or 1)]:
+        if gone[other].source and (one := matching.nearest(gone[other].source, texts)) is not None:
+            pairs[one], texts[one] = other, ""
+    return {places[one]: gone[other] for one, other in pairs.items()}
+
+
+def _meaning(unit: Unit, entry: Entry) -> Event:
+    if unit.skip:
+        return Event.LOCK
+    return Event.WITHDRAW if not unit.given else Event.SUGGEST if entry.unreviewed else Event.SUPPLY
+
+
+def _begin(unit: Unit, entry: Entry) -> Unit:
+    """The input holds its first text, so the history need not, which would double a game's size."""
+    unit.given_as = _meaning(unit, entry)
+    unit.apply(unit.given_as, Origin.INPUT, unit.given)
+    unit.revision, unit.written_at, unit.unsaved = 0, 0, []
+    return unit
+
+
+def _revise(project: Project, unit: Unit, found: Unit, entry: Entry, before: Unit | None, marks_drafts: bool) -> Unit:
+    """Give a unit its new place, and what the input now says of it. `before` is what it is a patch of."""
+    old, was_marked, was_skipped = unit.given, unit.given_as is Event.SUGGEST, unit.skip
+    for name in _AS_READ:
+        setattr(unit, name, getattr(found, name))
+    if unix(old) != unix(unit.given) or was_skipped != unit.skip or (old and was_marked != entry.unreviewed):
+        if old and old != unit.given:
+            unit.record(Event.REPLACE, Origin.INPUT, old)
+        _take_given(project, unit, entry, before, marks_drafts)
+    elif unit.text == old and unit.state not in CORRECTED:
+        unit.text = unit.given  # at most its line ends differ
+    unit.asides = [aside for aside in unit.asides if aside.event is not Event.MISPLACE or aside.text != unit.edit]
+    editing.recheck(unit)
+    if before:
+        _inherit(unit, before)
+    return unit
+
+
+def _take_given(project: Project, unit: Unit, entry: Entry, before: Unit | None, marks_drafts: bool) -> None:
+    given, event = unix(unit.given), _meaning(unit, entry)
+    past = project.history(unit)
+    drafts = (change for change in past + (project.history(before) if before else []) if change.event is Event.DRAFT)
+    is_accepted = marks_drafts and event is Event.SUPPLY
+    if event is not Event.LOCK and not is_accepted and given and any(unix(one.text) == given for one in drafts):
+        event = Event.WITHDRAW  # a draft that went into the game is still a draft
+    elif event is Event.SUPPLY and before and given in map(unix, (before.given, before.edit)):
+        event = Event.OUTDATE
+    unit.given_as = event
+    is_own = unit.state in CORRECTED or (unit.state is State.UNREVIEWED and unit.origin is not Origin.INPUT)
+    corrections = {unix(change.text) for change in past if change.event in (Event.EDIT, Event.APPROVE)}
+    if not is_own:
+        if event is not Event.WITHDRAW or unit.state not in OPEN:
+            unit.apply(event, Origin.INPUT, "" if event is Event.WITHDRAW else unit.given)
+        if event is Event.SUPPLY:
+            unit.asides = [aside for aside in unit.asides if aside.event is not Event.INHERIT]
+        elif event is Event.WITHDRAW and unit.edit:  # what had displaced the correction is gone
+            unit.asides = [aside for aside in unit.asides if aside.text != unit.edit]
+            unit.apply(Event.EDIT, Origin.INPUT, unit.edit)
+    elif (event is Event.SUPPLY and given not in corrections) or (unit.skip and not unit.skip.can_be_overruled):
+        if given != unix(unit.text):
+            unit.set_aside(Event.CONFLICT, unit.origin, unit.text)
+        unit.apply(event, Origin.INPUT, unit.given)
+    elif event is Event.SUGGEST and given not in corrections and given != unix(unit.text):
+        unit.set_aside(Event.CONFLICT, Origin.INPUT, unit.given)
+
+
+def _inherit(unit: Unit, before: Unit) -> None:
+    """A text for the old source is shown beside the new one, and never used for it."""
+    was_translated = before.state in HUMAN or before.state in (State.STALE, State.UNREVIEWED)
+    texts = [before.edit] if before.edit else []
+    if unit.state is State.STALE or (was_translated and unit.state in OPEN):
+        texts.append(unit.given if unit.state is State.STALE else before.text)
+    shown = [(aside.text, aside.detail if aside.event is Event.INHERIT else before.source) for aside in before.asides]
+    for text, source in [*shown, *((text, before.source) for text in texts)]:
+        if source != unit.source and (text != unit.text or unit.state is State.STALE):
+            unit.set_aside(Event.INHERIT, before.origin, text, source)
+    unit.remark = unit.remark or before.remark
+    before.is_handed_on = True

@@ -1,0 +1,118 @@
+"""Finds which rows of one version of a file are which rows of another. In doubt, it leaves a row unpaired."""
+
+from collections import Counter, defaultdict, deque
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from difflib import SequenceMatcher
+
+from rapidfuzz import fuzz, process
+
+Pairs = dict[int, int]
+"""For a place in the new version, its place in the old."""
+
+NEAR = 70
+"""The likeness, of 100, from which one text counts as a revision of another. CAT tools offer matches from here up."""
+_CLEAR_LEAD = 15
+"""How far the likeliest line must lead the next, since a game has many lines that differ in one word."""
+_REACH = 200
+"""How many changed lines to each side are compared with a changed line. It keeps the time linear."""
+_FEW_MOVED = 0.1
+"""Above this share of moved lines, a file has been sorted, and a line's place says nothing."""
+
+
+def pair_off(old: int, new: int, ways: Iterable[tuple[Callable[[int], Hashable], Callable[[int], Hashable]]]) -> Pairs:
+    """Each way gives a key for an old place and for a new one, or None. Equal keys pair off in order, way by way."""
+    pairs: Pairs = {}
+    olds, news = list(range(old)), list(range(new))
+    for old_key, new_key in ways:
+        if not olds or not news:
+            break
+        waiting: dict[Hashable, deque[int]] = defaultdict(deque)
+        for place in olds:
+            waiting[old_key(place)].append(place)
+        waiting.pop(None, None)
+        for place in news:
+            if queue := waiting.get(new_key(place)):
+                pairs[place] = queue.popleft()
+        taken = set(pairs.values())
+        olds, news = [place for place in olds if place not in taken], [place for place in news if place not in pairs]
+    return pairs
+
+
+def nearest(text: str, others: Sequence[str]) -> int | None:
+    found = process.extractOne(text, others, scorer=fuzz.ratio, score_cutoff=NEAR)
+    return found[2] if found else None
+
+
+def are_near(one: str, other: str) -> bool:
+    return fuzz.ratio(one, other) >= NEAR
+
+
+def have_shifted(changes: Sequence[tuple[str, str]]) -> bool:
+    """Whether most changed cells only got each other's texts, as when one column is sorted or a cell is deleted."""
+    gone = Counter(old for old, _ in changes if old)
+    arrived = Counter(new for _, new in changes if new)
+    moved = (gone & arrived).total()
+    return moved >= 2 and 2 * moved > arrived.total()
+
+
+def align(old: Sequence[str], new: Sequence[str]) -> Pairs:
+    """For lines that have only their text and their order to go by.
+
+    A line is its unchanged self wherever it stands. A changed line is the one that it replaced between unchanged
+    neighbours, or else the one that it clearly resembles.
+    """
+    pairs: Pairs = {}
+    blocks = []
+    for tag, old_start, old_end, new_start, new_end in SequenceMatcher(None, old, new).get_opcodes():
+        olds, news = range(old_start, old_end), range(new_start, new_end)
+        if len(olds) == len(news):  # difflib passes over very common lines, so equal ones may lie in a changed block
+            pairs |= {one: other for one, other in zip(news, olds, strict=True) if new[one] == old[other]}
+        if tag != "equal":
+            blocks.append((olds, news))
+    olds_left = [place for olds, _ in blocks for place in olds]
+    taken = set(pairs.values())
+    olds_left = [place for place in olds_left if place not in taken]
+    news_left = [place for _, news in blocks for place in news if place not in pairs]
+    same = pair_off(len(olds_left), len(news_left), [(lambda n: old[olds_left[n]], lambda n: new[news_left[n]])])
+    moved = {news_left[one]: olds_left[other] for one, other in same.items()}
+    if len(moved) == 1 and all(len(olds) == len(news) for olds, news in blocks):
+        moved = {}  # moving one line would leave a hole, so this is a correction that equals another line's old text
+    taken = set(moved.values())
+    alike = _alike(
+        {place: old[place] for place in olds_left if place not in taken},
+        {place: new[place] for place in news_left if place not in moved},
+    )
+    pairs |= moved
+    for olds, news in blocks:
+        in_place = dict(zip(news, olds, strict=False))
+        is_undisturbed = (
+            len(moved) <= _FEW_MOVED * len(new) and moved.keys().isdisjoint(news) and taken.isdisjoint(olds)
+        )
+        if len(olds) != len(news) or not is_undisturbed:
+            pairs |= {place: alike[place] for place in news if place in alike}
+        elif all(
+            alike.get(one, other) == other or old[other] != old[alike[one]] == new[one]
+            for one, other in in_place.items()
+        ):
+            pairs |= in_place
+        else:  # place and likeness disagree, so only what both say counts
+            pairs |= {one: other for one, other in in_place.items() if alike.get(one) == other}
+    claims = Counter(pairs.values())
+    return {one: other for one, other in pairs.items() if claims[other] == 1}
+
+
+def _alike(old: dict[int, str], new: dict[int, str]) -> Pairs:
+    """Where an old line and a new one are each other's clear best match."""
+    forth, back = _clear_best(new, old), _clear_best(old, new)
+    return {one: other for one, other in forth.items() if back.get(other) == one}
+
+
+def _clear_best(lines: dict[int, str], others: dict[int, str]) -> Pairs:
+    found, places, texts = {}, list(others), list(others.values())
+    for number, (place, line) in enumerate(lines.items()):
+        start = max(0, number * len(texts) // len(lines) - _REACH)
+        near = texts[start : start + 2 * _REACH]
+        best = process.extract(line, near, scorer=fuzz.ratio, limit=2, score_cutoff=NEAR - _CLEAR_LEAD)
+        if best and best[0][1] >= NEAR and (len(best) < 2 or best[0][1] - best[1][1] >= _CLEAR_LEAD):
+            found[place] = places[start + best[0][2]]
+    return found
