@@ -100,6 +100,8 @@ def tag(text: str) -> str | None:
     if key in _SPELLINGS or not (match := _TAG.fullmatch(key)):
         return _SPELLINGS.get(key) or _by_name().get(key)
     language, script, region, variants = match.groups()
+    if variants and re.search(r"[/\\\s]", text.strip()):  # any two words have that shape
+        return _by_name().get(key)
     if variants in _POSIX_SCRIPTS:
         script, variants = _POSIX_SCRIPTS[variants], ""
     language = _SPELLINGS.get(language) or (_current(language) if len(language) == 3 else language)
@@ -187,6 +189,7 @@ def _script(code: str) -> str:
     return str(full.split("_")[1])
 
 
+@lru_cache(maxsize=4096)
 def closeness(one: str, other: str) -> int:
     """3 for the same code, 2 where one may stand for the other, 1 for the same language in another script, else 0."""
     if one == other:

@@ -10,6 +10,7 @@ from hypothesis import settings
 from lorelingo import LorelingoError, Translator
 from lorelingo.cli import main
 from tests.support import toy
+from tests.support.desk import Desk
 from tests.support.hub import TOKEN, Hub
 
 ROOT = Path(__file__).parents[1]
@@ -122,3 +123,8 @@ def serve(tmp_path):
     for process in processes:
         process.kill()
         process.communicate()
+
+
+@pytest.fixture
+def desk(tmp_path):
+    return Desk(tmp_path)

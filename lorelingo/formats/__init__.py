@@ -1,7 +1,6 @@
 """Reads each file type into entries, and splices translations into its bytes, for `fill` and all corpora alike."""
 
 from importlib import import_module
-from pathlib import PurePosixPath
 
 from lorelingo import languages
 from lorelingo.errors import LorelingoError
@@ -22,9 +21,9 @@ MODULES = {
 
 def module_of(file: File, reading: Reading) -> str | None:
     """None for a type that is not read. A name such as `corpus.de` is text, if that language is in play."""
-    if file.suffix in MODULES:
-        return MODULES[file.suffix]
-    code = languages.spelled(PurePosixPath(file.name).suffix[1:], reading.languages)
+    if (suffix := file.suffix) in MODULES:
+        return MODULES[suffix]
+    code = languages.spelled(suffix[1:], reading.languages)
     return "tables" if code and languages.closest(code, reading.languages) else None
 
 

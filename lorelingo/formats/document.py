@@ -53,6 +53,7 @@ class Skip(StrEnum):
     NO_MESSAGE = "a note or a setting beside a message"
     SHARED = "a column that is the same in both languages"
     PROTECTED = "locked, or marked as not for translation"
+    BLANKED = "translated as white space, which hides it"
     FORMULA = "a formula"
     MERGED = "part of a merged cell"
     KEY_TAKEN = "its row number belongs to another line in the target's file"
@@ -61,7 +62,7 @@ class Skip(StrEnum):
     @property
     def can_be_overruled(self) -> bool:
         """Whether a person's translation can still be written there."""
-        return self in (Skip.INTERNAL, Skip.NO_MESSAGE, Skip.SHARED, Skip.PROTECTED)
+        return self not in (Skip.FORMULA, Skip.MERGED, Skip.KEY_TAKEN, Skip.LOOKALIKE)
 
 
 @dataclass(slots=True)

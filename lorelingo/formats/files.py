@@ -3,6 +3,7 @@
 import codecs
 import hashlib
 import io
+import posixpath
 import re
 import zipfile
 import zlib
@@ -10,7 +11,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from functools import partial
-from pathlib import Path, PurePosixPath, PureWindowsPath
+from pathlib import Path, PureWindowsPath
 from typing import IO, TYPE_CHECKING, NamedTuple
 
 from lorelingo import languages
@@ -76,7 +77,7 @@ class File:
 
     @property
     def suffix(self) -> str:
-        return PurePosixPath(self.name).suffix.lower()
+        return posixpath.splitext(self.name)[1].lower()
 
     @property
     def legacy_encoding(self) -> str | None:

@@ -13,7 +13,7 @@ from typing import NamedTuple
 from lorelingo import languages
 from lorelingo.errors import LorelingoError
 from lorelingo.formats import po, printf
-from lorelingo.formats.document import Document, Entry, Human, Reading, Shape, unique
+from lorelingo.formats.document import Document, Entry, Human, Reading, Shape, Skip, unique
 from lorelingo.formats.files import File, Splice, line_end, spliced
 from lorelingo.formats.rules import Rules
 
@@ -148,8 +148,10 @@ class Catalogue(Document):
                 texts = {self.own: "" if fuzzy and self.own != self.reading.target else message.form(form)}
                 if self.msgid_language:
                     texts[self.msgid_language] = self._shown(source)
-                unreviewed = fuzzy and bool(texts[self.own])
-                yield Entry(key, texts, name=name, context=key[len(name) :], unreviewed=unreviewed, rules=rules)
+                entry = Entry(key, texts, name=name, context=key[len(name) :], rules=rules)
+                entry.unreviewed = fuzzy and bool(texts[self.own])
+                entry.skip = Skip.BLANKED if texts[self.own].isspace() and not fuzzy else None
+                yield entry
 
     def _changed(self, splices: list[Splice], stated: dict[str, str]) -> Document:
         file = File.of(self.file.name, self._spliced(splices, stated), self.file.legacy_encoding)

@@ -68,14 +68,13 @@ def _named_files(paths: Sequence[Path], reading: Reading) -> list[File]:
 
 def _place(name: str, reading: Reading) -> tuple[str, str, str, str] | None:
     """The path around the part that names a language, that part, and its language. One that is in play goes first."""
-    found = [
-        (before, after, label, code)
-        for before, label, after in _places(name)
-        if (code := languages.spelled(label, reading.languages))
-    ]
-    return next(
-        (place for place in found if languages.closest(place[3], reading.languages)), found[0] if found else None
-    )
+    other = None
+    for before, label, after in _places(name):
+        if code := languages.spelled(label, reading.languages):
+            if languages.closest(code, reading.languages):
+                return before, after, label, code
+            other = other or (before, after, label, code)
+    return other
 
 
 def in_other_language(name: str, reading: Reading) -> bool:
@@ -172,7 +171,7 @@ def _take_place(entry: Entry, match: Entry | None, target: Document) -> None:
     if match:
         entry.unreviewed, entry.rules = match.unreviewed, match.rules
     own = match.skip if match else target.obstacle(entry.key)
-    if own and not own.can_be_overruled:
+    if own and (own is Skip.BLANKED or not own.can_be_overruled):
         entry.skip = own
     elif entry.skip is Skip.FORMULA or entry.skip is Skip.MERGED:
         entry.skip = None

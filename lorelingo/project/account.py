@@ -70,9 +70,9 @@ class Account:
         layouts = sorted(self.layouts.items(), key=lambda item: -len(item[1]))
         lines += [f"Read{f' {_some(names)}' * any(names)}: {remark}." for remark, names in layouts[:_MOST_LAYOUTS]]
         lines += [f"{len(layouts) - _MOST_LAYOUTS:,} rarer layouts are not listed."] * (len(layouts) > _MOST_LAYOUTS)
-        lines += [f"Skipped {len(keys):,} rows ({reason}): {_some(keys)}." for reason, keys in self.skipped.items()]
+        lines += [f"Skipped {_count(keys, 'row')} ({reason}): {_some(keys)}." for reason, keys in self.skipped.items()]
         lines += [
-            f"Skipped {len(names):,} files ({reason}): {_some(names, 10)}."
+            f"Skipped {_count(names, 'file')} ({reason}): {_some(names, 10)}."
             for reason, names in self.skipped_files.items()
         ]
         return lines
@@ -86,6 +86,10 @@ def _kind(state: State, origin: Origin, has_text: bool) -> str:
     if state in (State.UNREVIEWED, State.STALE):
         return "unreviewed"
     return "kept" if has_text else "skipped" if state is State.LOCKED else "missing"
+
+
+def _count(things: Sequence[str], noun: str) -> str:
+    return f"{len(things):,} {noun}" + "s" * (len(things) != 1)
 
 
 def _some(names: Sequence[str], most: int = _EXAMPLES) -> str:

@@ -105,11 +105,11 @@ class Fill:
         review.harvest()
         if with_input:
             inputs.synchronize(project, self._sources)
-            if not project.select("position IS NOT NULL LIMIT 1"):
+            if not inputs.has_source_text(project, self._sources):
                 raise LorelingoError(f"The input holds no {' or '.join(self.reading.sources)} text.")
         for name, content in self.output.contents(self._sources.keys() - known.keys()):
             guess = render(project, name, self._sources[name](), self.output.shown(name))
-            harvest.harvest(project, name, guess, content, self.output.shown(name), is_guess=True)
+            harvest.harvest(project, name, [guess], content, self.output.shown(name), is_guess=True)
 
     def _write(self, project: Project) -> bool:
         """False if a person has saved a file since it was harvested. That file is left as it is."""

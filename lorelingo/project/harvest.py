@@ -1,6 +1,6 @@
 """Takes what people have changed in an output file into the project."""
 
-from collections.abc import Callable, Container, Hashable, Sequence
+from collections.abc import Callable, Container, Hashable
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
@@ -8,7 +8,7 @@ from lorelingo.errors import LorelingoError
 from lorelingo.formats import Entry
 from lorelingo.formats.document import Skip
 from lorelingo.project import editing, matching
-from lorelingo.project.snapshots import Places, Snapshot, Snapshots
+from lorelingo.project.snapshots import Places, Reader, Snapshot, Snapshots
 from lorelingo.project.store import Project
 from lorelingo.project.units import CORRECTED, OPEN, Event, Origin, State, Unit, fingerprint, unix
 
@@ -27,40 +27,56 @@ class Line:
     text: str
 
     @classmethod
-    def of(cls, entry: Entry, sources: Sequence[str], target: str) -> "Line":
+    def of(cls, entry: Entry, reader: Reader, target: str) -> "Line":
         text = unix(entry.texts.get(target, ""))
-        return cls(entry, unix(entry.source(sources)), text if text.strip() else "")
+        return cls(entry, unix(entry.source(reader.sources)) * reader.has_sources, text if text.strip() else "")
+
+    @property
+    def mark(self) -> tuple[str, str]:
+        """What shows which source it was written for."""
+        return self.entry.name, self.source or self.text
 
 
 def harvest(
-    project: Project, name: str, snapshot: Snapshot, content: bytes, shown_as: str, is_guess: bool = False
+    project: Project, name: str, snapshots: list[Snapshot], content: bytes, shown_as: str, is_guess: bool = False
 ) -> None:
-    """`is_guess` says that `fill` may never have written `snapshot`, because the project is newer than the file."""
-    reader, snapshots = snapshot.reader, Snapshots(project)
-    if (stamp := snapshots.earlier_stamp(name, content)) and stamp != snapshot.stamp:
-        return  # a copy from before a patch, whose edits are known and were not written for today's sources
-    documents = [reader.open(one, project.target, shown_as) for one in (snapshot.content, content)]
-    old, new = (
-        [Line.of(entry, reader.sources * reader.has_sources, project.target) for entry in one.entries()]
-        for one in documents
-    )
+    """`is_guess` says that `fill` may never have written the snapshot, because the project is newer than the file."""
+
+    def lines(reader: Reader, content: bytes) -> list[Line]:
+        entries = reader.open(content, project.target, shown_as).entries()
+        return [Line.of(entry, reader, project.target) for entry in entries]
+
+    snapshot, *earlier = snapshots
+    old, new = lines(snapshot.reader, snapshot.content), lines(snapshot.reader, content)
+    # An editor that was left open saves a copy from before a patch. Its texts are for the sources of that time.
+    for other in (one for one in earlier if _units(one) - _units(snapshot)):
+        theirs = lines(other.reader, other.content)
+        if _traces(other, theirs, snapshot, old, new) > _traces(snapshot, old, other, theirs, new):
+            snapshot, old, new = other, theirs, lines(other.reader, content)
     is_unknown = is_guess and not project.select("file = ? AND revision > 0 LIMIT 1", name)
-    places = Reaper(project, name, documents[1].marks_drafts, reader.has_sources, is_guess).take(
-        old, new, snapshot.places
-    )
+    places = Reaper(project, name, snapshot.reader, is_guess).take(old, new, snapshot.places)
     if is_unknown and project.select("file = ? AND position IS NULL AND revision > 0 LIMIT 1", name):
         raise LorelingoError(f"The output holds a {shown_as} that `fill` did not write. Choose another.")
-    snapshots.keep(name, replace(snapshot, content=content, places=places, version=None))
+    Snapshots(project).keep(name, replace(snapshot, content=content, places=places, version=None))
+
+
+def _units(snapshot: Snapshot) -> set[int]:
+    return {number for number, _ in snapshot.places.values()}
+
+
+def _traces(snapshot: Snapshot, own: list[Line], rival: Snapshot, theirs: list[Line], new: list[Line]) -> int:
+    """How many of the lines that only `snapshot` has are still there."""
+    only = _units(snapshot) - _units(rival)
+    marks = {line.mark for line in own if snapshot.places.get(line.entry.key, (0, 0))[0] in only}
+    return len((marks - {line.mark for line in theirs}).intersection(line.mark for line in new))
 
 
 class Reaper:
     """Judges each difference between two versions of one file."""
 
-    def __init__(
-        self, project: Project, name: str, marks_drafts: bool, has_sources: bool, is_guess: bool = False
-    ) -> None:
+    def __init__(self, project: Project, name: str, reader: Reader, is_guess: bool = False) -> None:
         self._project, self._name, self._markup = project, name, project.markup
-        self._marks_drafts, self._has_sources, self._is_guess = marks_drafts, has_sources, is_guess
+        self._marks_drafts, self._has_sources, self._is_guess = reader.marks_drafts, reader.has_sources, is_guess
         histories = project.histories("file = ?", name)
         self._drafts = {
             number: {unix(change.text) for change in past if change.event is Event.DRAFT}

@@ -2,7 +2,7 @@
 
 import json
 from collections import Counter
-from collections.abc import Callable, Container, Hashable, Mapping, Sequence
+from collections.abc import Callable, Container, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -13,7 +13,7 @@ from lorelingo.formats.drafts import is_among
 from lorelingo.project import editing, matching
 from lorelingo.project.snapshots import Reader
 from lorelingo.project.store import Project
-from lorelingo.project.units import CORRECTED, HUMAN, OPEN, Event, Origin, State, Unit, fingerprint, unix
+from lorelingo.project.units import CORRECTED, HUMAN, OPEN, Change, Event, Origin, State, Unit, fingerprint, unix
 
 _READERS = storage.stamp(sorted(Path(formats.__file__).parent.glob("*.py")))
 """Another release may read the same bytes differently."""
@@ -49,6 +49,8 @@ class Facts:
     reader: Reader
     remarks: list[str]
     lacks_rows: bool
+    is_empty_catalogue: bool
+    """A valid PO, TMX or XLIFF file may hold no text at all."""
 
 
 def facts(project: Project, name: str) -> Facts:
@@ -92,6 +94,12 @@ def synchronize(project: Project, sources: Mapping[str, Callable[[], Source]]) -
         _settle(project, _read(project, name, sources[name]()), strays)
 
 
+def has_source_text(project: Project, names: Iterable[str]) -> bool:
+    """False where the languages or columns must have been mistaken."""
+    has_units = project.select("position IS NOT NULL LIMIT 1")
+    return bool(has_units) or any(facts(project, name).is_empty_catalogue for name in names)
+
+
 def _retire(project: Project, units: list[Unit]) -> None:
     for unit in units:
         unit.position, unit.is_handed_on = None, False
@@ -101,10 +109,15 @@ def _retire(project: Project, units: list[Unit]) -> None:
 def _read(project: Project, name: str, source: Source) -> _File:
     (first, own, entries), reading = source.open(), source.reading
     lacks_rows = own is not first and any(reading.target not in entry.texts for entry in entries)
+    is_empty = own.marks_drafts and not any(text.strip() for entry in entries for text in entry.texts.values())
     project.execute(
         "INSERT INTO files VALUES (:name, :stamp, 0, :facts) "
         "ON CONFLICT (name) DO UPDATE SET stamp = :stamp, facts = :facts, version = version + 1",
-        {"name": name, "stamp": source.stamp, "facts": json.dumps([Reader.of(own), own.remarks(), lacks_rows])},
+        {
+            "name": name,
+            "stamp": source.stamp,
+            "facts": json.dumps([Reader.of(own), own.remarks(), lacks_rows, is_empty]),
+        },
     )
     file = _File(name, own.marks_drafts, [], [])
     for entry in entries:
@@ -257,7 +270,7 @@ def _revise(project: Project, unit: Unit, found: Unit, entry: Entry, before: Uni
     unit.asides = [aside for aside in unit.asides if aside.event is not Event.MISPLACE or aside.text != unit.edit]
     editing.recheck(unit)
     if before:
-        _inherit(unit, before)
+        _inherit(unit, before, project.history(before))
     return unit
 
 
@@ -289,8 +302,10 @@ def _take_given(project: Project, unit: Unit, entry: Entry, before: Unit | None,
         unit.set_aside(Event.CONFLICT, Origin.INPUT, unit.given)
 
 
-def _inherit(unit: Unit, before: Unit) -> None:
+def _inherit(unit: Unit, before: Unit, past: list[Change]) -> None:
     """A text for the old source is shown beside the new one, and never used for it."""
+    for text, origin in {change.text: change.origin for change in past if change.is_by_a_person}.items():
+        unit.record(Event.REPLACE, origin, text)
     was_translated = before.state in HUMAN or before.state in (State.STALE, State.UNREVIEWED)
     texts = [before.edit] if before.edit else []
     if unit.state is State.STALE or (was_translated and unit.state in OPEN):

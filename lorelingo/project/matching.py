@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict, deque
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from difflib import SequenceMatcher
+from itertools import pairwise
 
 from rapidfuzz import fuzz, process
 
@@ -61,6 +62,27 @@ def align(old: Sequence[str], new: Sequence[str]) -> Pairs:
     A line is its unchanged self wherever it stands. A changed line is the one that it replaced between unchanged
     neighbours, or else the one that it clearly resembles.
     """
+    pairs, blocks = _unchanged(old, new)
+    taken = set(pairs.values())
+    olds = [place for block, _ in blocks for place in block if place not in taken]
+    news = [place for _, block in blocks for place in block if place not in pairs]
+    same = pair_off(len(olds), len(news), [(lambda n: old[olds[n]], lambda n: new[news[n]])])
+    moved = {news[one]: olds[other] for one, other in same.items()}
+    if len(moved) == 1 and all(len(one) == len(other) for one, other in blocks):
+        moved = {}  # moving one line would leave a hole, so this is a correction that equals another line's old text
+    taken = set(moved.values())
+    alike = _alike({n: old[n] for n in olds if n not in taken}, {n: new[n] for n in news if n not in moved})
+    if len(moved) > _FEW_MOVED * len(new):
+        return pairs | moved | alike
+    elsewhere = {*moved, *alike}, {*moved.values(), *alike.values()}
+    for block in blocks:
+        pairs |= _within(*block, alike, elsewhere)
+    claims = Counter((pairs := pairs | moved).values())
+    return {one: other for one, other in pairs.items() if claims[other] == 1}
+
+
+def _unchanged(old: Sequence[str], new: Sequence[str]) -> tuple[Pairs, list[tuple[range, range]]]:
+    """The lines that kept their text and their order, and the stretches of each version between them."""
     pairs: Pairs = {}
     blocks = []
     for tag, old_start, old_end, new_start, new_end in SequenceMatcher(None, old, new).get_opcodes():
@@ -69,36 +91,23 @@ def align(old: Sequence[str], new: Sequence[str]) -> Pairs:
             pairs |= {one: other for one, other in zip(news, olds, strict=True) if new[one] == old[other]}
         if tag != "equal":
             blocks.append((olds, news))
-    olds_left = [place for olds, _ in blocks for place in olds]
-    taken = set(pairs.values())
-    olds_left = [place for place in olds_left if place not in taken]
-    news_left = [place for _, news in blocks for place in news if place not in pairs]
-    same = pair_off(len(olds_left), len(news_left), [(lambda n: old[olds_left[n]], lambda n: new[news_left[n]])])
-    moved = {news_left[one]: olds_left[other] for one, other in same.items()}
-    if len(moved) == 1 and all(len(olds) == len(news) for olds, news in blocks):
-        moved = {}  # moving one line would leave a hole, so this is a correction that equals another line's old text
-    taken = set(moved.values())
-    alike = _alike(
-        {place: old[place] for place in olds_left if place not in taken},
-        {place: new[place] for place in news_left if place not in moved},
-    )
-    pairs |= moved
-    for olds, news in blocks:
-        in_place = dict(zip(news, olds, strict=False))
-        is_undisturbed = (
-            len(moved) <= _FEW_MOVED * len(new) and moved.keys().isdisjoint(news) and taken.isdisjoint(olds)
-        )
-        if len(olds) != len(news) or not is_undisturbed:
-            pairs |= {place: alike[place] for place in news if place in alike}
-        elif all(
-            alike.get(one, other) == other or old[other] != old[alike[one]] == new[one]
-            for one, other in in_place.items()
-        ):
-            pairs |= in_place
-        else:  # place and likeness disagree, so only what both say counts
-            pairs |= {one: other for one, other in in_place.items() if alike.get(one) == other}
-    claims = Counter(pairs.values())
-    return {one: other for one, other in pairs.items() if claims[other] == 1}
+    return pairs, blocks
+
+
+def _within(olds: range, news: range, alike: Pairs, elsewhere: tuple[set[int], set[int]]) -> Pairs:
+    """Pair one stretch by likeness, and between two such pairs by place. `elsewhere` are lines that suit another."""
+    pairs = {one: alike[one] for one in news if one in alike}
+    if len(olds) == len(news):  # here one likeness is not enough to overrule a line's place
+        shifts = Counter(other - one for one, other in pairs.items())
+        shifts[olds.start - news.start] = len(news) + 1
+        pairs = {one: other for one, other in pairs.items() if shifts[other - one] > 1}
+    inside = [(one, other) for one, other in pairs.items() if other in olds]
+    posts = [(news.start - 1, olds.start - 1), *inside, (news.stop, olds.stop)]
+    for (new_start, old_start), (new_end, old_end) in pairwise(posts):
+        ones, others = range(new_start + 1, new_end), range(old_start + 1, old_end)
+        if len(ones) == len(others) and elsewhere[0].isdisjoint(ones) and elsewhere[1].isdisjoint(others):
+            pairs |= dict(zip(ones, others, strict=True))
+    return pairs
 
 
 def _alike(old: dict[int, str], new: dict[int, str]) -> Pairs:

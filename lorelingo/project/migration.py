@@ -79,7 +79,7 @@ def _migrate_file(
     entries: list[Entry] = []
     if source:
         _, own, entries = source.open()
-        reader = Reader.of(own)
+        reader, entries = Reader.of(own), [*own.entries(), *entries]
     elif content:  # the input has lost the file
         try:
             reader = Reader.of(formats.open_document(File.of(name, content), replace(reading, encoding=None)))
@@ -103,7 +103,7 @@ def _migrate_file(
     project.save(unit for unit in units.values() if is_current or unit.edit or unit.asides)
     if not (reader and document and content):
         return
-    new = [harvest.Line.of(entry, reader.sources * reader.has_sources, reading.target) for entry in held]
+    new = [harvest.Line.of(entry, reader, reading.target) for entry in held]
     present = {fingerprint(line.text) for line in new}
     old = []
     for key, unit in units.items():
@@ -119,8 +119,10 @@ def _migrate_file(
                 unreviewed=is_marked and reader.name.lower().endswith((".po", ".pot")),
             )
             old.append(harvest.Line(entry, unit.source * reader.has_sources, unix(written)))
-    reaper = harvest.Reaper(project, name, document.marks_drafts, reader.has_sources)
-    places = reaper.take(old, new, {key: (unit.id, unit.revision) for key, unit in units.items()}, set(given.values()))
+    reaper = harvest.Reaper(project, name, reader)
+    places = reaper.take(
+        old, new, {key: (unit.id, unit.revision) for key, unit in units.items()}, set(map(unix, given.values()))
+    )
     Snapshots(project).keep(name, Snapshot(content, places, reader, ""))
 
 

@@ -32,7 +32,8 @@ CREATE TABLE snapshots (
     file TEXT, is_pending INTEGER, digest TEXT, version INTEGER, stamp TEXT, reader TEXT, content BLOB, places BLOB,
     PRIMARY KEY (file, is_pending)
 );
-CREATE TABLE earlier_outputs (file TEXT, digest TEXT, stamp TEXT, PRIMARY KEY (file, digest)) WITHOUT ROWID;
+-- The last snapshot from before each of the latest changes to the input.
+CREATE TABLE earlier_snapshots (file TEXT, stamp TEXT, reader TEXT, content BLOB, places BLOB, PRIMARY KEY (file, stamp));
 
 -- What `corpus` reads, to keep an output's drafts out of training data.
 CREATE VIEW unreviewed AS

@@ -11,7 +11,7 @@ from lorelingo import languages, storage
 from lorelingo.errors import LorelingoError
 from lorelingo.formats import File, Reading, workbooks
 from lorelingo.formats.document import Skip
-from lorelingo.project.units import CORRECTED, OPEN, Change, Event, Origin, State, Unit
+from lorelingo.project.units import CORRECTED, OPEN, Change, Event, State, Unit
 
 _UNSTORED = re.compile("[\0-\x08\x0b-\x1f]")
 _WIDTHS = {"file": 18, "key": 18, "flags": 22, "note": 40, "state": 12, "history": 30, "seal": 4}
@@ -100,8 +100,8 @@ def cells(unit: Unit, past: Sequence[Change], reading: Reading, single_name: str
     draft = unit.draft or unit.given if unit.state in CORRECTED or unit.state in OPEN else unit.text
     text, note = correction(unit), "\n".join(filter(None, [unit.remark, *_notes(unit)]))
     state = REMOVED if unit.position is None else unit.state
-    written = (one for one in reversed(past) if one.origin not in (Origin.MODEL, Origin.MEMORY))
-    earlier = dict.fromkeys(one.text for one in written if one.text not in ("", text, draft) and one.text not in note)
+    written = (one for one in reversed(past) if one.is_by_a_person)
+    earlier = dict.fromkeys(one.text for one in written if one.text not in (text, draft) and one.text not in note)
     digests = map(_digest, (unit.source, draft, text, note))
     # Rows that are gone have no address, and a row number would be mistaken for another row's.
     key = unit.key if unit.position is not None or unit.name else ""

@@ -11,6 +11,8 @@ from lorelingo.project.database import Database
 
 Places = dict[str, tuple[int, int]]
 """For an entry's key, its unit and the revision that the file shows."""
+_MOST_EARLIER = 10
+"""Of how many patches ago a copy of the output is still known for what it is. Each costs the file's size."""
 
 
 class Reader(NamedTuple):
@@ -20,6 +22,7 @@ class Reader(NamedTuple):
     sources: list[str]
     columns: dict[str, str]
     has_sources: bool
+    marks_drafts: bool
     encoding: str | None
     shape: Shape
 
@@ -31,6 +34,7 @@ class Reader(NamedTuple):
             list(reading.sources),
             dict(reading.columns),
             not document.language,
+            document.marks_drafts,
             file.legacy_encoding,
             document.shape,
         )
@@ -71,12 +75,22 @@ class Snapshots:
         rows = self._db.execute("SELECT name FROM files JOIN snapshots s ON file = name AND s.version = files.version")
         return {row[0] for row in rows}
 
-    def load(self, name: str) -> Snapshot:
-        content, places, reader, stamp, version = self._db.execute(
-            "SELECT content, places, reader, stamp, version FROM snapshots WHERE file = ? AND NOT is_pending", (name,)
-        ).fetchone()
-        found = {key: (unit, revision) for key, unit, revision in json.loads(zlib.decompress(places))}
-        return Snapshot(zlib.decompress(content), found, Reader(*json.loads(reader)), stamp, version)
+    def load(self, name: str) -> list[Snapshot]:
+        """The current one, then those from before the input's latest changes, the newest first."""
+        select = "SELECT content, places, reader, stamp FROM {} WHERE file = ? {}"
+        rows = [
+            *self._db.execute(select.format("snapshots", "AND NOT is_pending"), (name,)),
+            *self._db.execute(select.format("earlier_snapshots", "ORDER BY rowid DESC"), (name,)),
+        ]
+        return [
+            Snapshot(
+                zlib.decompress(content),
+                {key: (unit, revision) for key, unit, revision in json.loads(zlib.decompress(places))},
+                Reader(*json.loads(reader)),
+                stamp,
+            )
+            for content, places, reader, stamp in rows
+        ]
 
     def propose(self, name: str, snapshot: Snapshot) -> None:
         """Store it as pending, so that a kill at any moment leaves the project knowing what the file holds."""
@@ -89,12 +103,15 @@ class Snapshots:
 
     def confirm(self, name: str) -> None:
         for statement in (
-            "INSERT OR REPLACE INTO earlier_outputs "
-            "SELECT file, digest, stamp FROM snapshots WHERE file = ? AND NOT is_pending",
-            "DELETE FROM snapshots WHERE file = ? AND NOT is_pending",
-            "UPDATE snapshots SET is_pending = 0 WHERE file = ?",
+            "INSERT OR REPLACE INTO earlier_snapshots SELECT file, old.stamp, old.reader, old.content, old.places "
+            "FROM snapshots old JOIN snapshots new USING (file) WHERE file = :name AND new.is_pending "
+            "AND NOT old.is_pending AND old.stamp != new.stamp AND old.digest != new.digest",
+            "DELETE FROM earlier_snapshots WHERE file = :name AND rowid NOT IN "
+            "(SELECT rowid FROM earlier_snapshots WHERE file = :name ORDER BY rowid DESC LIMIT :most)",
+            "DELETE FROM snapshots WHERE file = :name AND NOT is_pending",
+            "UPDATE snapshots SET is_pending = 0 WHERE file = :name",
         ):
-            self._db.execute(statement, (name,))
+            self._db.execute(statement, {"name": name, "most": _MOST_EARLIER})
 
     def withdraw(self, name: str) -> None:
         self._db.execute("DELETE FROM snapshots WHERE file = ? AND is_pending", (name,))
@@ -102,10 +119,3 @@ class Snapshots:
     def keep(self, name: str, snapshot: Snapshot) -> None:
         self.propose(name, snapshot)
         self.confirm(name)
-
-    def earlier_stamp(self, name: str, content: bytes) -> str | None:
-        """If the output once held these very bytes, the input's stamp at that time."""
-        row = self._db.execute(
-            "SELECT stamp FROM earlier_outputs WHERE file = ? AND digest = ?", (name, digest(content))
-        ).fetchone()
-        return row[0] if row else None

@@ -45,7 +45,7 @@ class Event(StrEnum):
     INHERIT = "inherit"
     MISPLACE = "misplace"
     REPLACE = "replace"
-    """The input had this text, and has it no more."""
+    """An earlier text: one that the input no longer has, or one written for the source before a patch."""
     REMARK = "remark"
 
 
@@ -96,6 +96,10 @@ class Change(NamedTuple):
     text: str
     detail: str = ""
     """Why a text was not used, or the source that it was written for."""
+
+    @property
+    def is_by_a_person(self) -> bool:
+        return bool(self.text) and self.origin not in (Origin.MODEL, Origin.MEMORY)
 
 
 def fingerprint(text: str) -> int:

@@ -6,12 +6,14 @@ import zipfile
 import openpyxl
 import polib
 import pytest
-from lorelingo.localize import fill as module
-from lorelingo.localize.fill import Fill
 
 from lorelingo import LorelingoError
 from lorelingo.corpus.sources import entries
 from lorelingo.formats import Reading
+from lorelingo.formats.files import files_in
+from lorelingo.project import drafting
+from lorelingo.project.fill import Fill
+from lorelingo.project.store import Query
 from tests.support import toy
 
 
@@ -31,6 +33,11 @@ def text(job):
     return job.output.path.read_bytes().decode()
 
 
+def most_doubtful(job):
+    with job.project() as project:
+        return project.units(Query(for_review=True), "doubt")[0]
+
+
 def edit(job, old, new):
     assert old in text(job)
     job.output.path.write_bytes(text(job).replace(old, new, 1).encode())
@@ -45,7 +52,7 @@ def test_other_cells_stay_as_they_are(fill):
 def test_lines_are_translated_once_and_reused(fill):
     job = fill("a.csv", "en,tw\nred wolf.,赤犬\nred wolf.,\nold king.,\nold king.,\n")
     assert text(job) == "en,tw\nred wolf.,赤犬\nred wolf.,赤犬\nold king.,老王。\nold king.,老王。\n"
-    assert (job.counts["translated"], job.counts["reused"]) == (1, 1)
+    assert (job.account.translated, job.account.counts["reused"]) == (1, 1)
 
 
 @pytest.mark.parametrize(
@@ -120,15 +127,15 @@ def sheet(*rows):
 def test_a_tree_gets_its_missing_rows_and_files(fill, tmp_path, output):
     with zipfile.ZipFile(tmp_path / "game.zip", "w") as archive:
         archive.writestr("game/en/q/a.csv", sheet((0, "A", "red wolf."), (1, "B", "old king."), (2, "C", "big gate.")))
-        archive.writestr("game/tw/q/a.csv", sheet((0, "A", "赤犬"), (1, "C", "巨門")))
+        archive.writestr("game/tw/q/a.csv", sheet((0, "A", "赤犬"), (2, "C", "巨門")))
         archive.writestr("game/en/new.csv", sheet((0, "D", "cold river.")))
         archive.writestr("game/tw/font.bin", b"\xff")
     for _ in range(2):
-        files = {name: file.read() for name, file in fill("game.zip", output=output).output.earlier().items()}
+        files = {file.name: file.read() for file in files_in(fill("game.zip", output=output).output.path)}
         assert files == {
             "font.bin": b"\xff",
             "new.csv": sheet((0, "D", "冷河。")).encode(),
-            "q/a.csv": sheet((0, "A", "赤犬"), (2, "B", "老王。"), (1, "C", "巨門")).encode(),
+            "q/a.csv": sheet((0, "A", "赤犬"), (1, "B", "老王。"), (2, "C", "巨門")).encode(),
         }
 
 
@@ -138,7 +145,7 @@ def test_a_patch_redoes_only_what_changed(fill):
         edit(job, old, new)
     job = fill("a.csv", "id,en,tw\na,red wolf.,\nb,old tower.,\nc,big gate.,\nd,cold river.,寒江\n")
     assert text(job) == "id,en,tw\na,red wolf.,赤犬\nb,old tower.,老塔。\nc,big gate.,大門。\nd,cold river.,冰河\n"
-    assert job.counts["translated"] == 1 and "先王" in job.rows[0].note
+    assert job.account.translated == 1 and most_doubtful(job).asides[0].text == "先王"
 
 
 def test_an_edit_follows_its_line_where_rows_have_no_key(fill):
@@ -161,7 +168,11 @@ def test_corrections_go_back_in_and_serve_as_data(fill):
     book.save(job.workbook)
     for _ in range(2):
         job = fill("a.csv")
-        assert "red wolf.,赤犬" in text(job) and "沒有代碼" not in text(job) and "broken_markup" in job.rows[0].flags
+        assert (
+            "red wolf.,赤犬" in text(job)
+            and "沒有代碼" not in text(job)
+            and "broken_markup" in most_doubtful(job).flags
+        )
     pairs = {
         entry.texts["en"]: entry.texts["zh-Hant"] for entry in entries([job.workbook], Reading(("en",), "zh-Hant"))
     }
@@ -169,7 +180,7 @@ def test_corrections_go_back_in_and_serve_as_data(fill):
 
 
 def test_a_run_that_was_cut_off_resumes(fill, translator, tmp_path, monkeypatch):
-    monkeypatch.setattr(module, "_CHUNK", 40)
+    monkeypatch.setattr(drafting, "_CHUNK", 40)
     whole = fill("a.jsonl", "".join(json.dumps({"en": line}) + "\n" for line in toy.lines(200, 3)))
     steps = Fill(tmp_path / "a.jsonl", tmp_path / "cut.jsonl", translator).run()
     assert [next(steps)[0] for _ in range(3)] == [0, 40, 80]
@@ -178,7 +189,7 @@ def test_a_run_that_was_cut_off_resumes(fill, translator, tmp_path, monkeypatch)
     steps.close()
     assert not (tmp_path / "cut.jsonl").exists()
     resumed = fill("a.jsonl", output="cut.jsonl")
-    assert text(resumed) == text(whole) and resumed.counts["translated"] == whole.counts["translated"] - 80
+    assert text(resumed) == text(whole) and resumed.account.translated == whole.account.translated - 80
 
 
 def test_another_file_is_not_overwritten(fill, tmp_path):

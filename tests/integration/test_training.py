@@ -7,14 +7,17 @@ import sys
 import time
 from pathlib import Path
 
+import psutil
 import pytest
 import torch
 from safetensors.torch import load_file
 
-from lorelingo import LorelingoError, Request, Translator, metrics
+from lorelingo import LorelingoError, Request, Translator, metrics, storage
 from lorelingo.hub.pull import locate
 from lorelingo.manifest import Manifest
+from lorelingo.training import setup
 from lorelingo.training.progress import events
+from lorelingo.training.recipe import Recipe
 from tests.support import toy
 
 ROOT = Path(__file__).parents[2]
@@ -100,14 +103,32 @@ def test_a_killed_run_ends_like_an_unbroken_one(cli, base, corpora, tmp_path):
     process = subprocess.Popen([*command, "--set", "checkpoint_seconds=0"], stderr=subprocess.DEVNULL)
     while not (tmp_path / "cut/local/work/checkpoint.pt").exists() and process.poll() is None:
         time.sleep(0.05)
-    time.sleep(0.2)
+    psutil.Process(process.pid).suspend()
+    assert "in use by another training run" in cli("train", *arguments(base, corpora, tmp_path / "cut", 80)).err
     process.kill()
     process.wait()
-    assert "Resuming at step" in cli("train", *arguments(base, corpora, tmp_path / "cut", 80)).err
+    assert "Resuming at step" in cli("train", *arguments(base, corpora, tmp_path / "cut", 80), "--overwrite").err
     assert cli("train", *arguments(base, corpora, tmp_path / "whole", 80)).code == 0
     one, other = (load_file(tmp_path / name / "adapter_model.safetensors") for name in ("cut", "whole"))
     assert all(torch.equal(one[name], other[name]) for name in one)
     assert "--overwrite" in cli("train", *arguments(base, corpora, tmp_path / "whole", 80)).err
+
+
+@pytest.mark.parametrize("changed", ["a.tsv", "terms.tsv"])
+def test_a_run_resumes_only_on_the_same_data_and_glossary(tmp_path, changed):
+    def run(**settings):
+        given = {"data": [tmp_path / "a.tsv"], "glossary": tmp_path / "terms.tsv", "output": tmp_path / "out"}
+        return setup.Run.of(Recipe(source="en", target="de", **given, **settings))
+
+    for name in ("a.tsv", "terms.tsv"):
+        (tmp_path / name).write_text("en\tde\ngate\tTor\n", encoding="utf-8")
+    storage.write_file(run().work / "identity", run().identity)
+    storage.write_file(run().work / "checkpoint.pt", b"")
+    assert setup.claim(run()) and setup.claim(run(overwrite=True))
+    (tmp_path / changed).write_text("en\tde\ngate\tTur\n", encoding="utf-8")
+    with pytest.raises(LorelingoError, match="other settings, data or glossary"):
+        setup.claim(run())
+    assert not setup.claim(run(overwrite=True)) and not run().work.exists()
 
 
 def test_two_processes_match_one(cli, base, corpora, tmp_path):

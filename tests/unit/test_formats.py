@@ -59,6 +59,35 @@ def test_files_as_people_save_them(tmp_path, name):
     assert read(tmp_path / name) == ROWS
 
 
+def test_valid_utf8_is_utf8_however_odd_it_looks(tmp_path):
+    rows = [("What?", "§§ ÄÖÜ ¶¶ »«"), ("Would like", "möchten")]
+    (tmp_path / "a.csv").write_text(delimited([("en", "de"), *rows]), encoding="utf-8")
+    assert read(tmp_path / "a.csv", Reading(("en",), "de")) == rows
+
+
+@pytest.mark.parametrize(
+    ("target", "name", "content"),
+    [
+        ("fi", "a.jsonl", '{"en": "wolf", "hu": "farkas", "fi": "X"}'),
+        ("fil", "a.csv", "en,fi,fil\nwolf,susi,X"),
+        ("fi", "a.csv", "English,Hungarian,suomi\nwolf,farkas,X"),
+        ("id", "a.csv", "id,en,id\n1,wolf,X"),
+        ("no", "a.csv", "No.,en,no\n1,wolf,X"),
+        ("sr-Latn", "a.csv", "en,sr,sr@latin\nwolf,вук,X"),
+        ("he", "a.po", 'msgid ""\nmsgstr "Language: iw_IL\\n"\n\nmsgid "wolf"\nmsgstr "X"'),
+    ],
+)
+def test_any_language_is_found(tmp_path, target, name, content):
+    (tmp_path / name).write_text(content, encoding="utf-8")
+    assert read(tmp_path / name, Reading(("en",), target)) == [("wolf", "X")]
+
+
+def test_another_languages_column_is_not_taken_for_the_target(tmp_path):
+    (tmp_path / "a.csv").write_text("en,fi\nwolf,susi")
+    with pytest.raises(LorelingoError, match="No column is headed German"):
+        read(tmp_path / "a.csv", Reading(("en",), "de"))
+
+
 def test_shift_jis(tmp_path):
     reading = Reading(("ja",), "en")
     rows = [(row.texts["ja"], row.texts["en"]) for row in sample.test_rows(reading) if "蝋" not in row.texts["ja"]]

@@ -137,3 +137,12 @@ def test_examples_load():
 def test_mining(source, name):
     mined = {term.source: term.target for term in mined_terms([sample.SCRIPT], Reading((source,), "zh-Hant"))}
     assert mined[name] == "霧紗澤"
+
+
+def test_a_termbase_in_any_language(tmp_path):
+    sets = (
+        f'<langSet xml:lang="{code}"><tig><term>{term}</term></tig></langSet>'
+        for code, term in (("en", "gate"), ("hu", "kapu"), ("fi", "portti"))
+    )
+    (tmp_path / "a.tbx").write_text(f"<martif><termEntry>{''.join(sets)}</termEntry></martif>")
+    assert files.read(tmp_path / "a.tbx", Reading(("en",), "fi")).terms == [Term("gate", "portti")]
