@@ -71,8 +71,8 @@ def label_key(text: str) -> str:
 
 
 def _current(language: str) -> str:
-    """The code that CLDR prefers: `de` for `deu`, `he` for `iw`."""
-    return str(get_global("language_aliases").get(language, language)).partition("_")[0]
+    """The code that CLDR prefers: `de` for `deu`, `he` for `iw`. In files, Norwegian means Bokmål."""
+    return "nb" if language == "no" else str(get_global("language_aliases").get(language, language)).partition("_")[0]
 
 
 @cache

@@ -107,7 +107,7 @@ def build() -> argparse.ArgumentParser:
     command.add_argument("--seed", type=int)
     command.add_argument("--push", metavar="REPO", help="upload it if it beats its base")
     command.add_argument("--public", action="store_true", default=None, help="make a new repo public")
-    command.add_argument("--overwrite", action="store_true", default=None, help="replace the model or run in DIR")
+    command.add_argument("--overwrite", action="store_true", default=None, help="replace another model or run in DIR")
     command.add_argument("--set", action="append", default=[], metavar="KEY=VALUE", help="any setting of a recipe")
     _patterns(command)
     _files(command)

@@ -65,7 +65,7 @@ def _python(text: str) -> Arguments:
 
 def _braces(text: str) -> Arguments:
     try:
-        return {name: "" for _, name, _, _ in string.Formatter().parse(text) if name is not None}
+        return {f"{name}:{style}": "" for _, name, style, _ in string.Formatter().parse(text) if name is not None}
     except ValueError as error:
         raise Invalid("it has a brace without its partner (a plain one is doubled)") from error
 

@@ -9,9 +9,10 @@ from pathlib import Path
 from lorelingo import storage
 from lorelingo.errors import LorelingoError
 from lorelingo.formats import Reading, drafts
-from lorelingo.project import harvest, inputs, migration
+from lorelingo.project import inputs, output_edits
 from lorelingo.project.account import Account
 from lorelingo.project.drafting import Drafter
+from lorelingo.project.migration import Migration
 from lorelingo.project.output import Output
 from lorelingo.project.rendering import render
 from lorelingo.project.review import Review
@@ -90,7 +91,7 @@ class Fill:
         if (stored := project.stored_format()) is None:
             project.create()
         elif stored == 1:
-            migration.migrate(project, self.output, self.workbook, self.reading, self._sources)
+            Migration(project, self.output, self.reading, self._sources).run(self.workbook)
         project.set("patterns", self.translator.markup.patterns)
         project.keep_given_terms(list(self.translator.glossary))
         return Review(project, self.workbook, self.reading, self.output.source.name * self.output.single)
@@ -101,7 +102,7 @@ class Fill:
         known = snapshots.digests()
         for name, content in self.output.contents(known):
             if digest(content) != known[name]:
-                harvest.harvest(project, name, snapshots.load(name), content, self.output.shown(name))
+                output_edits.harvest(project, name, snapshots.load(name), content, self.output.shown(name))
         review.harvest()
         if with_input:
             inputs.synchronize(project, self._sources)
@@ -109,7 +110,7 @@ class Fill:
                 raise LorelingoError(f"The input holds no {' or '.join(self.reading.sources)} text.")
         for name, content in self.output.contents(self._sources.keys() - known.keys()):
             guess = render(project, name, self._sources[name](), self.output.shown(name))
-            harvest.harvest(project, name, [guess], content, self.output.shown(name), is_guess=True)
+            output_edits.harvest(project, name, [guess], content, self.output.shown(name), is_guess=True)
 
     def _write(self, project: Project) -> bool:
         """False if a person has saved a file since it was harvested. That file is left as it is."""

@@ -87,10 +87,11 @@ def synchronize(project: Project, sources: Mapping[str, Callable[[], Source]]) -
                 waiting.append(file)
             else:
                 _settle(project, file)
-    strays = project.select("position IS NULL AND revision > 0 ORDER BY id")
+    new = [name for name in sources if name not in stamps]
+    strays = project.select("position IS NULL AND revision > 0 ORDER BY id") if waiting or new else []
     for file in waiting:
         _settle(project, file, strays)
-    for name in (name for name in sources if name not in stamps):
+    for name in new:
         _settle(project, _read(project, name, sources[name]()), strays)
 
 
@@ -156,12 +157,12 @@ def _pair(old: Sequence[Unit], new: Sequence[Unit]) -> matching.Pairs:
 
 
 def _match(project: Project, file: _File) -> None:
-    """Among twins, one that holds a person's work goes first, and then one that was there last time."""
+    """Units that were there last time go first, and then those that were gone."""
     present = project.select("file = ? AND position IS NOT NULL ORDER BY position", file.name)
     file.known = {one: present[other] for one, other in _pair(present, file.found).items()}
     kept = set(file.known.values())
     file.gone = [unit for unit in present if unit not in kept]
-    _recall(file, project.select("file = ? AND position IS NULL ORDER BY doubt IS NULL, id", file.name))
+    _recall(file, project.select("file = ? AND position IS NULL ORDER BY id", file.name))
     # Those that come back must not look gone to another file.
     project.execute_many(
         "UPDATE units SET position = -1 WHERE id = ?", ((u.id,) for u in file.known.values() if u not in kept)
@@ -169,13 +170,11 @@ def _match(project: Project, file: _File) -> None:
     _retire(project, file.gone)
 
 
-def _recall(file: _File, absent: list[Unit]) -> list[Unit]:
-    """Pair the entries that are still unknown with units that were gone. Returns those that stay gone."""
+def _recall(file: _File, absent: list[Unit]) -> None:
+    """Pair the entries that are still unknown with units that were gone."""
     places = [place for place in range(len(file.found)) if place not in file.known]
     pairs = _pair(absent, [file.found[place] for place in places])
     file.known |= {places[one]: absent[other] for one, other in pairs.items()}
-    taken = set(pairs.values())
-    return [unit for place, unit in enumerate(absent) if place not in taken]
 
 
 def _settle(project: Project, file: _File, strays: list[Unit] | None = None) -> None:
@@ -199,7 +198,7 @@ def _settle(project: Project, file: _File, strays: list[Unit] | None = None) -> 
         if unit or before:
             unit = _revise(project, unit or replace(found, given=""), found, entry, before, file.marks_drafts)
         else:
-            unit = _begin(found, entry)
+            (unit := found).begin(_meaning(found, entry))
         changed += [unit, before] if before else [unit]
     project.save(changed)
 
@@ -248,14 +247,6 @@ def _meaning(unit: Unit, entry: Entry) -> Event:
     return Event.WITHDRAW if not unit.given else Event.SUGGEST if entry.unreviewed else Event.SUPPLY
 
 
-def _begin(unit: Unit, entry: Entry) -> Unit:
-    """The input holds its first text, so the history need not, which would double a game's size."""
-    unit.given_as = _meaning(unit, entry)
-    unit.apply(unit.given_as, Origin.INPUT, unit.given)
-    unit.revision, unit.written_at, unit.unsaved = 0, 0, []
-    return unit
-
-
 def _revise(project: Project, unit: Unit, found: Unit, entry: Entry, before: Unit | None, marks_drafts: bool) -> Unit:
     """Give a unit its new place, and what the input now says of it. `before` is what it is a patch of."""
     old, was_marked, was_skipped = unit.given, unit.given_as is Event.SUGGEST, unit.skip
@@ -274,13 +265,17 @@ def _revise(project: Project, unit: Unit, found: Unit, entry: Entry, before: Uni
     return unit
 
 
+def _is_our_draft(given: str, past: list[Change], before: Unit | None) -> bool:
+    """A draft that went into the game is still a draft, through any number of patches."""
+    was_draft = before and before.given_as is Event.WITHDRAW and unix(before.given) == given
+    return bool(was_draft) or any(one.event is Event.DRAFT and unix(one.text) == given for one in past)
+
+
 def _take_given(project: Project, unit: Unit, entry: Entry, before: Unit | None, marks_drafts: bool) -> None:
-    given, event = unix(unit.given), _meaning(unit, entry)
-    past = project.history(unit)
-    drafts = (change for change in past + (project.history(before) if before else []) if change.event is Event.DRAFT)
-    is_accepted = marks_drafts and event is Event.SUPPLY
-    if event is not Event.LOCK and not is_accepted and given and any(unix(one.text) == given for one in drafts):
-        event = Event.WITHDRAW  # a draft that went into the game is still a draft
+    given, event, past = unix(unit.given), _meaning(unit, entry), project.history(unit)
+    may_be_draft = event is Event.SUGGEST or (event is Event.SUPPLY and not marks_drafts)
+    if may_be_draft and _is_our_draft(given, past + (project.history(before) if before else []), before):
+        event = Event.WITHDRAW
     elif event is Event.SUPPLY and before and given in map(unix, (before.given, before.edit)):
         event = Event.OUTDATE
     unit.given_as = event

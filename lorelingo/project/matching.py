@@ -68,8 +68,6 @@ def align(old: Sequence[str], new: Sequence[str]) -> Pairs:
     news = [place for _, block in blocks for place in block if place not in pairs]
     same = pair_off(len(olds), len(news), [(lambda n: old[olds[n]], lambda n: new[news[n]])])
     moved = {news[one]: olds[other] for one, other in same.items()}
-    if len(moved) == 1 and all(len(one) == len(other) for one, other in blocks):
-        moved = {}  # moving one line would leave a hole, so this is a correction that equals another line's old text
     taken = set(moved.values())
     alike = _alike({n: old[n] for n in olds if n not in taken}, {n: new[n] for n in news if n not in moved})
     if len(moved) > _FEW_MOVED * len(new):

@@ -5,15 +5,17 @@ edits, the input, the output and the workbook. A source that is in none of them 
 """
 
 import json
+from collections import ChainMap
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
 from lorelingo import formats
-from lorelingo.formats import Entry, File, Reading, columns
-from lorelingo.project import harvest, inputs
+from lorelingo.formats import Entry, File, Reading
+from lorelingo.project import editing, inputs
 from lorelingo.project.output import Output
+from lorelingo.project.output_edits import Comparison, Line
 from lorelingo.project.sheet import Book
 from lorelingo.project.snapshots import Reader, Snapshot, Snapshots
 from lorelingo.project.store import Project
@@ -36,112 +38,94 @@ class Record(NamedTuple):
     note: str
 
 
-def migrate(
-    project: Project,
-    output: Output,
-    workbook: Path,
-    reading: Reading,
-    sources: Mapping[str, Callable[[], inputs.Source]],
-) -> None:
-    """Within one transaction, so a journal is either wholly migrated or as it was."""
-    journals = project.execute("SELECT name, records FROM files ORDER BY rowid").fetchall()
-    texts = _by_fingerprint(json.loads(row[0])["text"] for row in project.execute("SELECT result FROM drafts"))
-    if workbook.is_file():
-        rows = Book.read(File.at(workbook), reading.target).rows
-        texts |= _by_fingerprint(text for row in rows for text in (row.source, row["draft"], row.text))
-    project.create()
-    for number, (old_name, stored) in enumerate(journals, 1):
-        records = {key: Record(*fields) for key, fields in json.loads(stored).items()}
-        name = "" if output.single else old_name
-        # A single output had a journal for each name of its input, and the last one written is the current one.
-        is_current = not output.single or number == len(journals)
-        content = dict(output.contents([name])).get(name) if is_current else None
-        _migrate_file(
-            project, name, records, texts, sources[name]() if name in sources else None, content, is_current, reading
+class Migration:
+    def __init__(
+        self, project: Project, output: Output, reading: Reading, sources: Mapping[str, Callable[[], inputs.Source]]
+    ) -> None:
+        self._project, self._output, self._reading, self._sources = project, output, reading, sources
+        self._known: dict[int, str] = {}
+        """Texts that any file may need, by their fingerprints."""
+
+    def run(self, workbook: Path) -> None:
+        """Within one transaction, so a journal is either wholly migrated or as it was."""
+        project = self._project
+        journals = project.execute("SELECT name, records FROM files ORDER BY rowid").fetchall()
+        self._known = _by_fingerprint(
+            json.loads(row[0])["text"] for row in project.execute("SELECT result FROM drafts")
         )
+        if workbook.is_file():
+            rows = Book.read(File.at(workbook), project.target).rows
+            self._known |= _by_fingerprint(text for row in rows for text in (row.source, row["draft"], row.text))
+        project.create()
+        for number, (name, stored) in enumerate(journals, 1):
+            records = {key: Record(*fields) for key, fields in json.loads(stored).items()}
+            self._known |= _by_fingerprint(record.edit for record in records.values())
+            if self._output.single and number < len(journals):
+                # A single output had records for each name that its input ever had. The last are the current ones.
+                units = (_unit("", key, record, self._known) for key, record in records.items())
+                project.save(unit for unit in units if unit.edit or unit.asides)
+            else:
+                self._file("" if self._output.single else name, records)
+
+    def _file(self, name: str, records: dict[str, Record]) -> None:
+        content = dict(self._output.contents([name])).get(name)
+        reader, given = self._input(name, content)
+        shown = self._output.shown(name)
+        held = list(reader.open(content, self._project.target, shown).entries()) if reader and content else []
+        at_hand = _by_fingerprint(text for entry in (*given, *held) for text in entry.texts.values())
+        texts, alike = ChainMap(at_hand, self._known), {entry.key: entry for entry in (*given, *held)}
+        units = [_unit(name, key, record, texts) for key, record in records.items()]
+        for position, unit in enumerate(units):
+            unit.position, entry = position, alike.get(unit.key) or Entry(unit.key, {})
+            unit.name, unit.context, unit.rules = entry.name, entry.context, entry.rules
+            editing.recheck(unit)
+            unit.written_at = 0  # whoever holds the output or the workbook has seen this text
+        self._project.save(units)
+        if not reader or not content:
+            return
+        new = [Line.of(entry, reader, self._project.target) for entry in held]
+        present = {fingerprint(line.text) for line in new}
+        old = [_written(unit, records[unit.key], reader, texts, present) for unit in units if records[unit.key].written]
+        # The journal had no record of ids and placeholders, which are in the input.
+        known = {unix(text) for entry in given for text in entry.texts.values()}
+        places = {unit.key: (unit.id, unit.revision) for unit in units}
+        places = Comparison(self._project, name, reader).take(old, new, places, known)
+        Snapshots(self._project).keep(name, Snapshot(content, places, reader, stamp=""))
+
+    def _input(self, name: str, content: bytes | None) -> tuple[Reader | None, list[Entry]]:
+        """How to read the output's file, and the input's entries for it. The input may have lost the file."""
+        if name in self._sources:
+            _, own, entries = self._sources[name]().open()
+            return Reader.of(own), [*own.entries(), *entries]
+        if not content:
+            return None, []
+        is_tree = any(None not in bundle.files for bundle in self._output.bundles.values())
+        reading, language = replace(self._reading, encoding=None), self._project.target if is_tree else None
+        return Reader.of(formats.open_document(File.of(name, content), reading, language)), []
 
 
 def _by_fingerprint(texts: Iterable[str]) -> dict[int, str]:
     return {fingerprint(text): text for text in texts}
 
 
-def _migrate_file(
-    project: Project,
-    name: str,
-    records: dict[str, Record],
-    known: dict[int, str],
-    source: inputs.Source | None,
-    content: bytes | None,
-    is_current: bool,
-    reading: Reading,
-) -> None:
-    reader = None
-    entries: list[Entry] = []
-    if source:
-        _, own, entries = source.open()
-        reader, entries = Reader.of(own), [*own.entries(), *entries]
-    elif content:  # the input has lost the file
-        try:
-            reader = Reader.of(formats.open_document(File.of(name, content), replace(reading, encoding=None)))
-        except columns.NoColumns:
-            reader = Reader.of(
-                formats.open_document(File.of(name, content), replace(reading, encoding=None), reading.target)
-            )
-    document = reader.open(content, reading.target, name or reader.name) if reader and content else None
-    held = list(document.entries()) if document else []
-    given = _by_fingerprint(text for entry in entries for text in entry.texts.values())
-    texts = given | _by_fingerprint(text for entry in held for text in entry.texts.values())
-    texts |= _by_fingerprint(record.edit for record in records.values())
-
-    def text_of(mark: int) -> str:
-        return texts.get(mark) or known.get(mark, _UNKNOWN) if mark else ""
-
-    alike = {entry.key: entry for entry in (*entries, *held)}
-    units = {key: _unit(name, key, record, text_of, alike.get(key)) for key, record in records.items()}
-    for position, unit in enumerate(units.values()):
-        unit.position = position if is_current else None
-    project.save(unit for unit in units.values() if is_current or unit.edit or unit.asides)
-    if not (reader and document and content):
-        return
-    new = [harvest.Line.of(entry, reader, reading.target) for entry in held]
-    present = {fingerprint(line.text) for line in new}
-    old = []
-    for key, unit in units.items():
-        if records[key].written:
-            written = text_of(next((mark for mark in records[key].written if mark in present), records[key].written[0]))
-            is_marked = document.marks_drafts and records[key].drafted and len(records[key].written) == 1
-            # Format 1 marked the drafts of PO files alone in a way that tells when a person accepts them.
-            entry = Entry(
-                key,
-                {},
-                name=unit.name,
-                context=unit.context,
-                unreviewed=is_marked and reader.name.lower().endswith((".po", ".pot")),
-            )
-            old.append(harvest.Line(entry, unit.source * reader.has_sources, unix(written)))
-    reaper = harvest.Reaper(project, name, reader)
-    places = reaper.take(
-        old, new, {key: (unit.id, unit.revision) for key, unit in units.items()}, set(map(unix, given.values()))
-    )
-    Snapshots(project).keep(name, Snapshot(content, places, reader, ""))
-
-
-def _unit(file: str, key: str, record: Record, text_of: Callable[[int], str], alike: Entry | None) -> Unit:
-    unit = Unit(file, key, text_of(record.source).strip(_UNKNOWN), record.source)
-    if alike:
-        unit.name, unit.context, unit.rules = alike.name, alike.context, alike.rules
-    unit.given = text_of(record.given).strip(_UNKNOWN)
-    written = text_of(record.written[0]).strip(_UNKNOWN) if record.written else ""
+def _unit(file: str, key: str, record: Record, texts: Mapping[int, str]) -> Unit:
+    unit = Unit(file, key, texts.get(record.source, ""), record.source, given=texts.get(record.given, ""))
+    written = texts.get(record.written[0]) if record.written else None
     if record.drafted and written and not record.edit:
         unit.apply(Event.DRAFT, Origin.MODEL, written)
     elif unit.given:
-        is_stale = record.note == _OLD_TEXT + unit.given
-        unit.given_as = Event.OUTDATE if is_stale else Event.SUPPLY
-        unit.apply(unit.given_as, Origin.INPUT, unit.given)
-        unit.revision, unit.unsaved = 0, []
+        unit.begin(Event.OUTDATE if record.note == _OLD_TEXT + unit.given else Event.SUPPLY)
     if record.edit:
         unit.apply(Event.EDIT, Origin.WORKBOOK, record.edit)
     if record.note:
         unit.set_aside(Event.INHERIT, Origin.WORKBOOK, record.note.removeprefix(_OLD_TEXT))
-    unit.written_at = 0  # whoever holds the output or the workbook has seen this text
     return unit
+
+
+def _written(unit: Unit, record: Record, reader: Reader, texts: Mapping[int, str], present: set[int]) -> Line:
+    """What the output was given for this unit."""
+    mark = next((mark for mark in record.written if mark in present), record.written[0])
+    # Format 1 marked drafts in PO files alone in a way that tells when a person has accepted them.
+    is_fuzzy = record.drafted and len(record.written) == 1 and reader.name.lower().endswith((".po", ".pot"))
+    entry = Entry(unit.key, {}, name=unit.name, context=unit.context, unreviewed=is_fuzzy)
+    return Line(entry, unix(unit.source) * reader.has_sources, unix(texts.get(mark, _UNKNOWN)) if mark else "")

@@ -37,4 +37,6 @@ CREATE TABLE earlier_snapshots (file TEXT, stamp TEXT, reader TEXT, content BLOB
 
 -- What `corpus` reads, to keep an output's drafts out of training data.
 CREATE VIEW unreviewed AS
-SELECT source, text FROM units WHERE state IN ('draft', 'unreviewed', 'stale') AND position IS NOT NULL;
+SELECT source, text FROM units WHERE state IN ('draft', 'unreviewed', 'stale') AND position IS NOT NULL
+EXCEPT SELECT source, text FROM units WHERE state IN ('translated', 'edited', 'approved')
+AND fingerprint IN (SELECT fingerprint FROM units WHERE doubt IS NOT NULL);

@@ -17,6 +17,7 @@ _UNSTORED = re.compile("[\0-\x08\x0b-\x1f]")
 _WIDTHS = {"file": 18, "key": 18, "flags": 22, "note": 40, "state": 12, "history": 30, "seal": 4}
 _TEXT_WIDTH = 50
 _TITLE_ROWS = 20
+_BLANK = "-"
 REMOVED = "removed"
 
 
@@ -25,12 +26,12 @@ def as_stored(text: str) -> str:
     return _UNSTORED.sub("", text[: workbooks.LONGEST_CELL]).strip("\n")
 
 
-def _digest(text: str) -> str:
-    return storage.digest(as_stored(text))[:8]
+def digest(text: str) -> str:
+    return storage.digest(stored)[:8] if (stored := as_stored(text)) else _BLANK
 
 
 class Seal(NamedTuple):
-    """What a row held when it was written. A person may save an old copy, so the row itself must say."""
+    """What a row held when it was written, its texts as digests. A person may save an old copy, so the row must say."""
 
     source: str
     draft: str
@@ -38,8 +39,19 @@ class Seal(NamedTuple):
     note: str
     state: str
     project: str
-    unit: str
-    revision: str
+    unit: int
+    revision: int
+
+    def __str__(self) -> str:
+        return " ".join(map(str, self))
+
+    @classmethod
+    def parse(cls, cell: str) -> "Seal | None":
+        try:
+            source, draft, text, note, state, project, unit, revision = cell.split()
+            return cls(source, draft, text, note, state, project, int(unit), int(revision))
+        except ValueError:
+            return None
 
 
 def header(reading: Reading) -> list[str]:
@@ -102,14 +114,14 @@ def cells(unit: Unit, past: Sequence[Change], reading: Reading, single_name: str
     state = REMOVED if unit.position is None else unit.state
     written = (one for one in reversed(past) if one.is_by_a_person)
     earlier = dict.fromkeys(one.text for one in written if one.text not in (text, draft) and one.text not in note)
-    digests = map(_digest, (unit.source, draft, text, note))
+    seal = Seal(digest(unit.source), digest(draft), digest(text), digest(note), state, token, unit.id, unit.revision)
     # Rows that are gone have no address, and a row number would be mistaken for another row's.
     key = unit.key if unit.position is not None or unit.name else ""
     return {
         **{"file": unit.file or single_name, "key": key, **dict.fromkeys(reading.sources, ""), **sources},
         **{"draft": draft, reading.target: text, "flags": ", ".join(unit.flags), "note": note, "state": state},
         "history": "\n".join(earlier),
-        "seal": " ".join(Seal(*digests, state, token, str(unit.id), str(unit.revision))),  # type: ignore[call-arg]
+        "seal": str(seal),
     }
 
 
@@ -126,34 +138,42 @@ class Row:
     @cached_property
     def seal(self) -> Seal | None:
         """None if it is missing, or is another row's because only some columns were sorted."""
-        parts = self["seal"].split()
-        seal = Seal(*parts) if len(parts) == len(Seal._fields) and "".join(parts[-2:]).isdecimal() else None
-        return (
-            seal
-            if seal and (seal.source == _digest(self.source) or seal.draft == _digest(self["draft"]) != _digest(""))
-            else None
-        )
-
-    def shows(self, unit: Unit) -> bool:
-        return bool(self.seal) and self["seal"].startswith(_digest(unit.source))
-
-    def is_unchanged(self, label: str, sealed: str) -> bool:
-        return _digest(self.text if label == "text" else self[label]) == sealed
+        seal = Seal.parse(self["seal"])
+        fits = seal and (seal.source == digest(self.source) or (self["draft"] and seal.draft == digest(self["draft"])))
+        return seal if fits else None
 
     @cached_property
-    def changes(self) -> list[list[tuple[str, str]]]:
-        """For the draft and the correction, the digests of the old text and the new, if they differ."""
+    def changes(self) -> list[tuple[str, str] | None]:
+        """For the draft and for the correction, the digests of the sealed text and the present one, if they differ."""
         if not (seal := self.seal):
-            return [[], []]
-        blank = _digest("")
-        pairs = (seal.draft, _digest(self["draft"])), (seal.text, _digest(self.text))
-        return [[(old * (old != blank), new * (new != blank))] * (old != new) for old, new in pairs]
+            return [None, None]
+        pairs = (seal.draft, digest(self["draft"])), (seal.text, digest(self.text))
+        return [(old.strip(_BLANK), new.strip(_BLANK)) if old != new else None for old, new in pairs]
 
     @property
-    def has_first_format_draft(self) -> bool | None:
-        """Whether its draft is as sealed by format 1, which ignored spaces. None for any other row."""
-        parts = self["seal"].split()
-        return storage.digest("".join(self["draft"][:4095].split()))[:8] == parts[0] if len(parts) == 2 else None
+    def draft_is_new(self) -> bool | None:
+        """None if no seal tells."""
+        if len(parts := self["seal"].split()) == 2:  # format 1's, which ignored spaces
+            return storage.digest("".join(self["draft"][:4095].split()))[:8] != parts[0]
+        return bool(self.changes[0]) if self.seal else None
+
+    @property
+    def note_is_new(self) -> bool:
+        return not self.seal or self.seal.note != digest(self["note"])
+
+    @property
+    def new_state(self) -> str:
+        """What a person typed in the state's column."""
+        state = self["state"].strip().lower()
+        return "" if self.seal and state == self.seal.state else state
+
+    @property
+    def is_approved(self) -> bool:
+        return self.new_state in (State.APPROVED, "ok")
+
+    @property
+    def is_touched(self) -> bool:
+        return any(self.changes) or self.note_is_new or bool(self.new_state)
 
 
 @dataclass

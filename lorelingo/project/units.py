@@ -160,7 +160,7 @@ class Unit:
         return self.state in TRANSITIONS[event][0]
 
     def apply(self, event: Event, origin: Origin, text: str) -> None:
-        """The only way in which a unit's state or text changes."""
+        """After `begin`, the only way in which a unit's state changes."""
         if not self.allows(event):
             raise ValueError(f"A unit that is {self.state} cannot {event}.")
         self.written_at = self.record(event, origin, text).revision
@@ -169,6 +169,10 @@ class Unit:
             self.draft = text
         elif self.state in CORRECTED or event is Event.REVERT:
             self.edit = text
+
+    def begin(self, given_as: Event) -> None:
+        """Take the input's first text. It enters the history once it is replaced, so a game is not stored twice."""
+        self.given_as, self.state, self.text = given_as, TRANSITIONS[given_as][1], self.given
 
     def set_aside(self, event: Event, origin: Origin, text: str, detail: str = "") -> None:
         if not any((aside.event, aside.text) == (event, text) for aside in self.asides):

@@ -49,6 +49,27 @@ def test_an_edit_survives_what_is_done_to_a_table(desk, change):
     assert trained_on(desk.job.workbook) == trained_on(desk.output) == {GATE: TOR}
 
 
+def test_a_reused_translation_is_still_data_where_a_person_wrote_it(desk):
+    desk.fill("a.csv", f"{PAIRS}{GATE},{TOR}\n")
+    assert trained_on(desk.output) == {GATE: TOR}
+
+
+def test_a_draft_that_went_into_the_game_stays_one_through_patches(desk):
+    filled = desk.fill("a.csv", KEYED)
+    for source in (GATE, "Shut the gate.", "Bar the gate."):
+        assert f"{source},{draft(source)}" in desk.fill(content=filled.replace(GATE, source))
+        assert desk.states() == ["draft"] * 3
+
+
+def test_a_workbook_without_its_seals_still_corrects(desk):
+    desk.fill("a.csv", KEYED)
+    desk.review(GATE, draft=TOR, seal=None)
+    desk.review(KING, de="Tot.", seal=None)
+    desk.review(KEY, seal=None)
+    desk.fill()
+    assert desk.states() == ["edited", "edited", "draft"]
+
+
 def test_a_line_added_to_a_text_moves_no_translation(desk):
     expected = desk.fill("a.txt", TEXT).replace(draft(KEY), "Wo ist mein Schlüssel?")
     rewrite(desk, lambda lines: ["Kapitel 1\n", *lines[:2], "Wo ist mein Schlüssel?\n"])

@@ -16,7 +16,7 @@ A, B, C, D, E = "the gate is shut", "nobody sails tonight", "twelve red apples",
         (["x", B + "!", "y", "z", D + "!", "w"], [0, 1, None, None, 3, 4]),
         ([A, C + "!", D + "!", "x", E], [0, 2, 3, None, 4]),
         ([A, D + "!", C, "x", E], [0, None, 2, None, 4]),
-        ([A, E, C, D, "x"], [0, 1, 2, 3, 4]),
+        ([A, E, C, D, "x"], [0, 4, 2, 3, None]),
     ],
     ids=[
         "rewritten in place",
@@ -27,7 +27,7 @@ A, B, C, D, E = "the gate is shut", "nobody sails tonight", "twelve red apples",
         "all rewritten, and one split",
         "one deleted and one added",
         "place and likeness disagree",
-        "corrected to another line's old text",
+        "one rewritten and swapped",
     ],
 )
 def test_lines_are_known_by_their_text_and_order(new, places):

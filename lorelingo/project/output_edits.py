@@ -54,7 +54,7 @@ def harvest(
         if _traces(other, theirs, snapshot, old, new) > _traces(snapshot, old, other, theirs, new):
             snapshot, old, new = other, theirs, lines(other.reader, content)
     is_unknown = is_guess and not project.select("file = ? AND revision > 0 LIMIT 1", name)
-    places = Reaper(project, name, snapshot.reader, is_guess).take(old, new, snapshot.places)
+    places = Comparison(project, name, snapshot.reader, is_guess).take(old, new, snapshot.places)
     if is_unknown and project.select("file = ? AND position IS NULL AND revision > 0 LIMIT 1", name):
         raise LorelingoError(f"The output holds a {shown_as} that `fill` did not write. Choose another.")
     Snapshots(project).keep(name, replace(snapshot, content=content, places=places, version=None))
@@ -71,7 +71,7 @@ def _traces(snapshot: Snapshot, own: list[Line], rival: Snapshot, theirs: list[L
     return len((marks - {line.mark for line in theirs}).intersection(line.mark for line in new))
 
 
-class Reaper:
+class Comparison:
     """Judges each difference between two versions of one file."""
 
     def __init__(self, project: Project, name: str, reader: Reader, is_guess: bool = False) -> None:
