@@ -198,7 +198,7 @@ class GameSheet(Keyed):
             for key, column in keys.items():
                 text = cell(row, column)
                 is_internal = text.startswith("（★") or not (key.startswith("TEXT_") or letters.search(text))
-                skip = Skip.BLANKED if text.isspace() else Skip.INTERNAL if is_internal and text else None
+                skip = Skip.BLANKED if text.isspace() else Skip.INTERNAL if is_internal else None
                 yield Entry(key, {language: text}, name=key, skip=skip, is_name=named and "/" not in key)
 
     def follow(self, source: Document) -> Document:

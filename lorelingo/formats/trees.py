@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import zip_longest
 from pathlib import Path
+from typing import NamedTuple
 
 from lorelingo import formats, languages
 from lorelingo.errors import LorelingoError
@@ -66,30 +67,50 @@ def _named_files(paths: Sequence[Path], reading: Reading) -> list[File]:
     return files
 
 
-def _place(name: str, reading: Reading) -> tuple[str, str, str, str] | None:
-    """The path around the part that names a language, that part, and its language. One that is in play goes first."""
+class Place(NamedTuple):
+    """A path, cut around the part that names its language."""
+
+    before: str
+    after: str
+    label: str
+    code: str
+
+    @property
+    def family(self) -> tuple[str, str]:
+        """The same for the folders that stand side by side, or for the files whose names differ only in it."""
+        return self.before, "/" if self.after.startswith("/") else self.after
+
+
+def _place(name: str, reading: Reading) -> Place | None:
+    """A language that is in play goes first."""
     other = None
     for before, label, after in _places(name):
         if code := languages.spelled(label, reading.languages):
             if languages.closest(code, reading.languages):
-                return before, after, label, code
-            other = other or (before, after, label, code)
+                return Place(before, after, label, code)
+            other = other or Place(before, after, label, code)
     return other
 
 
-def in_other_language(name: str, reading: Reading) -> bool:
-    place = _place(name, reading)
-    return bool(place and not languages.closest(place[3], reading.languages, 2))
+def places(names: Sequence[str], reading: Reading) -> dict[str, Place]:
+    """Of the files whose paths name a language. `bg/` is Bulgarian only beside a language that is in play."""
+    found = {name: place for name in names if (place := _place(name, reading))}
+    families = {place.family for place in found.values() if languages.closest(place.code, reading.languages)}
+    return {
+        name: place
+        for name, place in found.items()
+        if place.family in families or languages.base(place.code) in languages.COMMON
+    }
 
 
 def bundles(paths: Sequence[Path], reading: Reading) -> list[Bundle]:
     files = _named_files(paths, reading)
+    named = places([file.name for file in files], reading) if len(files) > 1 else {}
     found: dict[tuple[str, str], dict[str, tuple[File, str]]] = defaultdict(dict)
     singles = []
     for file in files:
-        place = _place(file.name, reading) if len(files) > 1 else None
-        if place and place[3] not in found[place[:2]]:
-            found[place[:2]][place[3]] = file, place[2]
+        if (place := named.get(file.name)) and place.code not in found[place.before, place.after]:
+            found[place.before, place.after][place.code] = file, place.label
         else:
             singles.append(Bundle((file.name, ""), {None: file}))
     spelled = {code for offered in found.values() for code in offered}
@@ -106,9 +127,6 @@ def bundles(paths: Sequence[Path], reading: Reading) -> list[Bundle]:
         if members := {language: offered[code] for language, code in chosen.items() if code in offered}:
             labels: dict[str | None, str] = {code: label for code, (_, label) in members.items()}
             joined.append(Bundle(pattern, {code: file for code, (file, _) in members.items()}, labels))
-        elif not chosen and len(spelled) == 1 and spelled.isdisjoint(languages.COMMON):
-            # With no other language beside it, `ch` in `ch/intro.csv` is a word.
-            singles += [Bundle((file.name, ""), {None: file}) for file, _ in offered.values()]
     if len(chosen) == 1 and not (reading.filling and reading.target not in chosen):
         # One language's tree alone can only hold files with both sides, as PO does.
         joined = [Bundle((file.name, ""), {None: file}) for bundle in joined for file in bundle.files.values()]

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from itertools import chain
 from pathlib import Path
 
-from lorelingo import formats, storage
+from lorelingo import formats, languages, storage
 from lorelingo.errors import LorelingoError
 from lorelingo.formats import File, Reading, drafts, trees
 from lorelingo.formats.files import files_in, open_zip
@@ -66,11 +66,12 @@ class Output:
         root = f"{joined[0].pattern[0]}{label}/" if in_folders else ""
         self.bundles = {name.removeprefix(root): bundle for name, bundle in named.items() if name.startswith(root)}
         used = {file.name for bundle in self.bundles.values() for file in bundle.files.values()}
-        for file in (file for file in files_in(self.source) if file.name not in used):
+        files = files_in(self.source)
+        places = trees.places([file.name for file in files], reading) if len(files) > len(used) else {}
+        for file in (file for file in files if file.name not in used):
             if (in_folders or not joined) and file.name.startswith(root):
                 self.copies[file.name.removeprefix(root)] = file
-            if not trees.in_other_language(file.name, reading):
-                self.skipped[file.name] = _why_skipped(file, reading)
+            self.skipped[file.name] = _why_skipped(file, places.get(file.name), reading)
 
     def beside(self, suffix: str) -> Path:
         return self.path.with_name(self.path.name + suffix)
@@ -166,7 +167,9 @@ def _is_notice(name: str) -> bool:
     return name.rpartition("/")[2].lower().startswith(_NOTICES)
 
 
-def _why_skipped(file: File, reading: Reading) -> str:
+def _why_skipped(file: File, place: trees.Place | None, reading: Reading) -> str:
+    if place and not languages.closest(place.code, reading.languages, 2):
+        return "in another language"
     if not formats.module_of(file, reading):
         return "a type that Lorelingo does not read"
     if _is_notice(file.name) or file.name.endswith(drafts.WORKBOOK):

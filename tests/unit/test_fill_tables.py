@@ -66,7 +66,13 @@ def test_a_tree_in_any_language(desk):
             for code, text in (("en", "Go\nb,Run"), ("fi", "Mene"), ("hu", "Menj"))
         },
     )
-    assert desk.text("ui.csv") == "id,text\na,Mene\nb,nuR\n" and "Skipped" not in desk.summary
+    assert desk.text("ui.csv") == "id,text\na,Mene\nb,nuR\n" and "(in another language): hu/ui.csv" in desk.summary
+
+
+def test_a_short_name_with_no_language_beside_it_is_only_a_name(desk):
+    names = ("bg/a.csv", "se/a.csv", "story-nr.csv", "story-ch.csv")
+    desk.fill("game", dict.fromkeys(names, "en,de\nGo,\n"))
+    assert [desk.text(name) for name in names] == ["en,de\nGo,oG\n"] * 4
 
 
 def test_keys_are_not_taken_for_the_source(desk):
