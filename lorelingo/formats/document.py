@@ -57,12 +57,13 @@ class Skip(StrEnum):
     FORMULA = "a formula"
     MERGED = "part of a merged cell"
     KEY_TAKEN = "its row number belongs to another line in the target's file"
+    STRUCTURE = "a list or another structure where its translation would go"
     LOOKALIKE = "text that cannot be told from an inline code"
 
     @property
     def can_be_overruled(self) -> bool:
         """Whether a person's translation can still be written there."""
-        return self not in (Skip.FORMULA, Skip.MERGED, Skip.KEY_TAKEN, Skip.LOOKALIKE)
+        return self not in (Skip.FORMULA, Skip.MERGED, Skip.KEY_TAKEN, Skip.STRUCTURE, Skip.LOOKALIKE)
 
 
 @dataclass(slots=True)

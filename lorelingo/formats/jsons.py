@@ -1,8 +1,7 @@
 """JSON and JSON Lines: records keyed by language, lists of pairs, maps from source to target, and string tables."""
 
-import re
-from collections.abc import Callable, Iterator, Mapping
-from functools import lru_cache
+from collections.abc import Iterator, Mapping
+from functools import cached_property, lru_cache
 from itertools import islice
 from typing import Any, NamedTuple
 
@@ -11,14 +10,8 @@ from lorelingo.errors import LorelingoError
 from lorelingo.formats import columns
 from lorelingo.formats.document import Document, Entry, Reading, Shape, Skip
 from lorelingo.formats.files import File, Splice, spliced
+from lorelingo.formats.jsonstrings import Strings, key_of, name_of, walk
 from lorelingo.formats.jsontext import JsonText, Path, parse
-
-MAX_DEPTH = 50
-_MESSAGE_KEYS = ("message", "defaultMessage")
-"""In WebExtension and FormatJS files, an object with one of these is one message, and the rest of it is about that."""
-_ABOUT_A_MESSAGE = {"description", "placeholders", "id", "comment", "context", "meaning"}
-_SETTING_KEYS = ("id", "key", "type", "$schema")
-_LOWER_CASE_PATH = re.compile(r"[a-z]+(?:/[a-z]+)+")
 
 
 class Slot(NamedTuple):
@@ -30,7 +23,19 @@ class Slot(NamedTuple):
 def read(file: File, reading: Reading, language: str | None, shape: Shape) -> Document:
     if file.suffix in (".jsonl", ".ndjson"):
         return JsonLines(file, reading)
-    return Json(file, reading, language, shape)
+    root, kind = parse(file.text(reading), file.name), shape and shape["kind"]
+    if language or kind == "strings":
+        return StringTable(file, reading, language or reading.sources[0], Strings(root))
+    if isinstance(root, dict) and kind in (None, "trees"):
+        labels = Records(reading).fields(tuple(root))[0]
+        by_language = (
+            languages.spelled(name, reading.languages) and isinstance(root[name], dict | list) for name in root
+        )
+        if reading.sources[0] in labels and (kind or all(by_language)):
+            return Trees(file, reading, root, labels)
+    if (rows := _rows(file, reading, root, shape)) or not kind:
+        return rows or StringTable(file, reading, reading.sources[0], Strings(root))
+    raise LorelingoError(f"{file.name} no longer has the structure that it was written with.")
 
 
 class Records:
@@ -65,18 +70,18 @@ class Records:
     def slots(self, node: Any, path: Path) -> list[Slot]:
         """Of each record at any depth."""
         target, slots = self.reading.target, []
-        for place, row in _walk(node, path):
-            if not isinstance(row, dict) or not (entry := self.entry(_key(place), row)):
+        for place, labels, row in walk(node, path):
+            if not isinstance(row, dict) or not (entry := self.entry(key_of(place), row)):
                 continue
             fields, roles = self.fields(tuple(row))
             spellings = (languages.spelled(label, self.reading.languages) for label in fields.values())
             if target in fields or "source" in fields.values() or any(spellings):
                 if self.reading.filling:
-                    entry.name = _text(row[roles["key"]]) if "key" in roles else _name(place[len(path) :])
+                    entry.name = _text(row[roles["key"]]) if "key" in roles else name_of(labels)
                     entry.context = "\t".join(_text(row[label]) for label in row if label not in fields.values())
                 # `id` may be taken by a key, where Indonesian is the target.
                 label = fields.get(target) or (languages.name(target) if target in row else target)
-                slots.append(Slot(entry, (*place, label)))
+                slots.append(_slot(entry, (*place, label), row.get(label)))
         return slots
 
 
@@ -84,140 +89,106 @@ def _text(value: object) -> str:
     return "" if value is None or isinstance(value, dict | list) else str(value)
 
 
-def _children(node: Any) -> Iterator[tuple[Any, Any]]:
-    return iter(node.items()) if isinstance(node, dict) else enumerate(node if isinstance(node, list) else ())
+def _slot(entry: Entry, path: Path, held: object) -> Slot:
+    """`held` is the value that is there now."""
+    entry.skip = Skip.STRUCTURE if held and isinstance(held, dict | list) else None
+    return Slot(entry, path)
 
 
-def _walk(node: Any, path: Path = ()) -> Iterator[tuple[Path, Any]]:
-    if len(path) > MAX_DEPTH:
-        raise LorelingoError(f"The JSON is nested more than {MAX_DEPTH} deep.")
-    yield path, node
-    for name, child in _children(node):
-        yield from _walk(child, (*path, name))
+def _pair(key: str, row: list[Any], places: Mapping[str, int], path: Path) -> Slot:
+    entry = Entry(key, {code: _text(row[at]) for code, at in places.items() if at < len(row)})
+    return _slot(entry, path, dict(enumerate(row)).get(int(path[-1])))
 
 
-def _key(path: Path) -> str:
-    return "/".join(str(part).replace("~", "~0").replace("/", "~1") for part in path)
+def _rows(file: File, reading: Reading, root: Any, shape: Shape) -> Document | None:
+    """The file as rows that each hold both sides, if it is such."""
+    source, target, kind = reading.sources[0], reading.target, shape and shape["kind"]
+    if kind in (None, "records") and ((slots := Records(reading).slots(root, ())) or kind):
+        return Rows(file, reading, slots, {"kind": "records"})
+    if kind in (None, "pairs") and isinstance(root, list) and root and all(isinstance(row, list) for row in root):
+        if not shape:
+            layout = columns.find([list(map(_text, row)) for row in root[: columns.HEAD]], reading)
+            shape = {"kind": "pairs", "header": layout.header, "columns": layout.columns}
+        below = islice(enumerate(root), shape["header"] + 1, None) if (places := shape["columns"]) else ()
+        return Rows(file, reading, [_pair(str(n), row, places, (n, places[target])) for n, row in below], shape)
+    if isinstance(root, dict) and (kind == "map" or (not kind and _is_map(root, source, target))):
+        slots = [_slot(Entry(key, {source: key, target: _text(value)}), (key,), value) for key, value in root.items()]
+        return Rows(file, reading, slots, {"kind": "map"})
+    return None
 
 
-def _strings(root: Any) -> dict[Path, str]:
-    return {path: node for path, node in _walk(root) if isinstance(node, str) and path}
+def _is_map(root: dict[str, Any], source: str, target: str) -> bool:
+    """`{"source text": "target text"}`, told from a string table by keys that are in the source language."""
+    if not root or not all(isinstance(value, str | None) for value in root.values()):
+        return False
+    keys, values = "\n".join(root), "\n".join(filter(None, root.values()))
+    worded = languages.is_cjk(source) or 2 * sum(" " in key for key in root) > len(root)
+    translated = languages.resemblance(values, target) > languages.resemblance(values, source)
+    return languages.resemblance(keys, source) >= 0.4 and (worded or translated or not values)
 
 
-def _name(path: Path) -> str:
-    """A place in a list is no name."""
-    return "" if any(isinstance(step, int) for step in path) else _key(path)
-
-
-def _pair(key: str, row: list[str], places: Mapping[str, int], path: Path) -> Slot:
-    return Slot(Entry(key, {code: row[at] for code, at in places.items() if at < len(row)}), path)
-
-
-class Json(Document):
-    def __init__(self, file: File, reading: Reading, language: str | None, shape: Shape) -> None:
-        super().__init__(file, reading, language)
-        self._records, self._text = Records(reading), file.text(reading)
-        self._root = parse(self._text, file.name)
-        self._columns = shape["columns"] if shape else None
-        kinds: dict[str, Callable[[], list[Slot]]] = {
-            "trees": lambda: self._trees(is_known=bool(shape)),
-            "records": lambda: self._records.slots(self._root, ()),
-            "pairs": self._pairs,
-            "map": lambda: self._map(is_known=bool(shape)),
-            "strings": self._string_table,
-        }
-        for kind in [shape["kind"]] if shape else ["strings"] if language else kinds:
-            self._slots = kinds[kind]()
-            if self._slots:
-                break
-        self.shape = {"kind": kind, "columns": self._columns}
-
-    def _string_table(self) -> list[Slot]:
-        own = self.language = self.language or self.reading.sources[0]
-        messages = {path for path, node in _walk(self._root) if isinstance(node, dict) and _is_message(node)}
-        slots = []
-        for path, text in _strings(self._root).items():
-            is_aside = any(path[:n] in messages and path[n] not in _MESSAGE_KEYS for n in range(len(path)))
-            skip = Skip.NO_MESSAGE if is_aside else Skip.INTERNAL if _is_internal(path, text) else None
-            context = _key(tuple(step for step in path if isinstance(step, str)))
-            slots.append(Slot(Entry(_key(path), {own: text}, name=_name(path), context=context, skip=skip), path))
-        return slots
-
-    def _trees(self, is_known: bool) -> list[Slot]:
-        """`{"en": {…}, "de": {…}}`"""
-        root, target = self._root, self.reading.target
-        if not isinstance(root, dict) or not all(
-            is_known or (languages.spelled(name, self.reading.languages) and isinstance(tree, dict | list))
-            for name, tree in root.items()
-        ):
-            return []
-        self._labels = self._records.fields(tuple(root))[0]
-        tables = {language: _strings(root[label]) for language, label in self._labels.items()}
-        slots = []
-        for path, source in tables.get(self.reading.sources[0], {}).items():
-            texts = {language: table.get(path, "") for language, table in tables.items()}
-            entry = Entry(
-                _key(path), texts, name=_name(path), skip=Skip.INTERNAL if _is_internal(path, source) else None
-            )
-            slots.append(Slot(entry, (self._labels.get(target, target), *path)))
-        return slots
-
-    def _pairs(self) -> list[Slot]:
-        root = self._root
-        if not isinstance(root, list) or not root or not all(isinstance(row, list) for row in root):
-            return []
-        rows = [list(map(_text, row)) for row in root]
-        if not self._columns:
-            layout = columns.find(rows[: columns.HEAD], self.reading)
-            self._columns = layout.header, layout.columns
-        header, places = self._columns
-        below = islice(enumerate(rows), header + 1, None) if places else ()
-        return [_pair(str(n), row, places, (n, places[self.reading.target])) for n, row in below]
-
-    def _map(self, is_known: bool) -> list[Slot]:
-        """`{"source text": "target text"}`, told from a string table by keys that are in the source language."""
-        root = self._root
-        source, target = self.reading.sources[0], self.reading.target
-        if not isinstance(root, dict):
-            return []
-        slots = [Slot(Entry(key, {source: key, target: _text(value)}), (key,)) for key, value in root.items()]
-        if is_known or not all(isinstance(value, str | None) for value in root.values()):
-            return slots if is_known else []
-        keys, values = "\n".join(root), "\n".join(filter(None, root.values()))
-        worded = languages.is_cjk(source) or 2 * sum(" " in key for key in root) > len(root)
-        translated = languages.resemblance(values, target) > languages.resemblance(values, source)
-        return slots if languages.resemblance(keys, source) >= 0.4 and (worded or translated or not values) else []
+class Rows(Document):
+    def __init__(self, file: File, reading: Reading, slots: list[Slot], shape: Shape) -> None:
+        super().__init__(file, reading)
+        self._slots, self.shape = slots, shape
 
     def entries(self) -> Iterator[Entry]:
         return (slot.entry for slot in self._slots)
 
     def write(self, texts: Mapping[str, str], source: Document | None) -> bytes:
-        own, other = JsonText(self._text), source if isinstance(source, Json) else self
-        likeness = own if other is self else JsonText(other._text)
+        new = {slot.path: texts[slot.entry.key] for slot in self._slots if slot.entry.key in texts}
+        return self.file.splice(JsonText(self.file.text(self.reading)).splices(new), self.reading)
+
+
+class StringTable(Document):
+    """One language's strings, nested in any way."""
+
+    def __init__(self, file: File, reading: Reading, language: str | None, own: Strings) -> None:
+        super().__init__(file, reading, language)
+        self.shape, self._own = {"kind": "strings"}, own
+        self._model, self._model_file = own, file
+        """The source's strings, in whose likeness the missing ones are added."""
+
+    def entries(self) -> Iterator[Entry]:
+        return (entry for _, entry in self._own.entries(self.language or ""))
+
+    def follow(self, source: Document) -> Document:
+        if isinstance(source, StringTable):
+            self._model, self._model_file = source._own, source.file
+        return self
+
+    @cached_property
+    def _labels(self) -> dict[str, Path]:
+        return {key_of(labels): labels for labels in self._model.texts}
+
+    def obstacle(self, key: str) -> Skip | None:
+        return None if key not in self._labels or self._own.has_room(self._labels[key], self._model) else Skip.STRUCTURE
+
+    def write(self, texts: Mapping[str, str], source: Document | None) -> bytes:
+        own, likeness = (JsonText(file.text(self.reading)) for file in (self.file, self._model_file))
+        new = {self._own.place(labels, self._model): texts[key] for key, labels in self._labels.items() if key in texts}
+        origins = self._own.origins
 
         def model(path: Path) -> tuple[JsonText, Path]:
-            if self.shape["kind"] == "trees":
-                return own, (self._labels[self.reading.sources[0]], *path[1:])
-            return likeness, path
+            return likeness, origins[path] if path in origins else (*origins[path[:-1]], path[-1])
 
-        paths = {slot.entry.key: slot.path for slot in [*other._slots, *self._slots]}
-        splices = own.splices({path: texts[key] for key, path in paths.items() if key in texts}, model)
-        return self.file.splice(splices, self.reading)
+        return self.file.splice(own.splices(new, model), self.reading)
 
 
-def _is_message(node: Mapping[str, Any]) -> bool:
-    texts = [key for key in _MESSAGE_KEYS if isinstance(node.get(key), str)]
-    return len(texts) == 1 and node.keys() - texts <= _ABOUT_A_MESSAGE
+class Trees(StringTable):
+    """`{"en": {…}, "de": {…}}`"""
 
+    def __init__(self, file: File, reading: Reading, root: dict[str, Any], labels: dict[str, str]) -> None:
+        self._tables = {code: Strings(root[label], (label,)) for code, label in labels.items()}
+        own = self._tables.get(reading.target) or Strings(None, (reading.target,))
+        super().__init__(file, reading, None, own)
+        self.shape, self._model = {"kind": "trees"}, self._tables[reading.sources[0]]
 
-def _is_internal(path: Path, text: str) -> bool:
-    """`"type": "weapon"` and `ui/icon.png` are settings. `"type": "Type"` and `On/Off` are labels."""
-    if str(path[0]).startswith("@"):  # Flutter's notes
-        return True
-    if path[-1] in _SETTING_KEYS and text.isascii() and " " not in text:
-        return text != str(path[-1]).title()
-    is_choice = "/" in text and text.replace("/", "").isalpha() and not _LOWER_CASE_PATH.fullmatch(text)
-    return columns.is_id(text) and not is_choice
+    def entries(self) -> Iterator[Entry]:
+        for labels, entry in self._model.entries(self.reading.sources[0]):
+            entry.texts = {code: table.texts.get(labels, "") for code, table in self._tables.items()}
+            entry.skip = self.obstacle(entry.key) or entry.skip
+            yield entry
 
 
 class JsonLines(Document):
@@ -229,7 +200,7 @@ class JsonLines(Document):
         key, codes = f"line {number}", self.reading.languages
         if isinstance(row, list) and len(row) == len(codes):
             places = {code: at for at, code in enumerate(codes)}
-            return [_pair(key, list(map(_text, row)), places, (key, len(row) - 1))]
+            return [_pair(key, row, places, (key, len(row) - 1))]
         return self._records.slots(row, (key,))
 
     def _rows(self) -> Iterator[tuple[int, str, Any, list[Slot]]]:
@@ -247,7 +218,7 @@ class JsonLines(Document):
             first, found = first or [row], found or bool(slots)
             yield from (slot.entry for slot in slots)
         if first and not found:
-            keys = ", ".join(str(name) for name, _ in _children(first[0]))
+            keys = ", ".join(first[0]) if isinstance(first[0], dict) else "none"
             raise columns.NoColumns(
                 f"{self.file.name} has no key for {self.reading.sources[0]}. Its keys are: {keys[:200]}. "
                 "Name them with --columns."

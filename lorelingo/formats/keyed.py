@@ -26,7 +26,7 @@ class Keyed(Document):
     def __init__(self, file: File, reading: Reading, language: str, grids: Sequence[Grid], shape: Shape) -> None:
         super().__init__(file, reading, language)
         self._grids, grid = grids, grids[0]
-        self._table = Table.like(grid, shape) if shape else Table.of(grid, self._find(grid))
+        self._table = Table.like(grid, shape, file.name) if shape else Table.of(grid, self._find(grid))
         self._shared: set[int] = set()
         """Columns that translators have left as they are."""
 
@@ -79,12 +79,12 @@ class Keyed(Document):
     def entries(self) -> Iterator[Entry]:
         language, grid, has_several = self.language or "", self._table.grid, len(self._text_columns) > 1
         obstacles = {column: grid.obstacles(column) if self.reading.filling else {} for column in self._text_columns}
-        for number, row, _, keys in self._cells():
+        for number, row, own, keys in self._cells():
             for key, column in keys.items():
-                text = cell(row, column)
+                text, name = cell(row, column), row[self._key_column] + key[len(own) :]
                 skip = Skip.SHARED if column in self._shared else obstacles[column].get(number)
                 skip = Skip.INTERNAL if has_several and not skip and columns.is_id(text) else skip
-                yield Entry(key, {language: text}, name=key, skip=skip, rules=grid.rules)
+                yield Entry(key, {language: text}, name=name, skip=skip, rules=grid.rules)
 
     def follow(self, source: Document) -> Document:
         if type(source) is not Keyed:

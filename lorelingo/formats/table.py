@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
 
+from lorelingo.errors import LorelingoError
 from lorelingo.formats.columns import Layout
 from lorelingo.formats.document import Shape
 from lorelingo.formats.grids import Grid
@@ -32,16 +33,21 @@ class Table:
         return cls(grid, layout, [list(row) for row in islice(grid.rows(), layout.header + 1)])
 
     @classmethod
-    def like(cls, grid: Grid, shape: Shape) -> "Table":
+    def like(cls, grid: Grid, shape: Shape, name: str) -> "Table":
         """A later version, in which a person may have added columns, or sorted the header in among the rows."""
         layout, preamble = Layout(-1, shape["columns"], shape["roles"]), list(shape["preamble"])
         labels = preamble[-1] if preamble else []
         wanted = {cell(labels, column) for column in layout.columns.values()}
         if "" not in wanted and len(wanted) == len(layout.columns):
-            header = next((row for row in grid.rows() if wanted <= set(row)), labels)
+            ours = wanted | {cell(labels, column) for column in layout.roles.values()}
+            header = max(grid.rows(), key=lambda row: len(ours.intersection(row)), default=labels)
+            # With no header left, or one that is renamed throughout, the columns are taken to be where they were.
+            header = header if len(ours.intersection(header)) > 1 or wanted <= set(header) else labels
+            for label in (label for label in sorted(wanted) if header.count(label) != labels.count(label)):
+                raise LorelingoError(f"{name} must have one column headed {label!r}, as it had. Mend it, or delete it.")
             if header[: len(labels)] != labels:
                 layout.columns, layout.roles = (
-                    {name: header.index(labels[at]) for name, at in places.items() if cell(labels, at) in header}
+                    {part: header.index(labels[at]) for part, at in places.items() if cell(labels, at) in header}
                     for places in (layout.columns, layout.roles)
                 )
             preamble[-1] = header

@@ -40,6 +40,16 @@ def layouts(file: File, grids: Sequence[Grid], reading: Reading) -> list[tuple[G
     return [pair for pair in found if pair[1].roles or pair[1].header >= 0] or found
 
 
+def _tables_like(file: File, grids: Sequence[Grid], shape: Shape) -> Iterator[Table]:
+    known, names = shape["tables"], {grid.name for grid in grids}
+    renamed = (one for name, one in known.items() if name not in names)
+    for grid in (grid for grid in grids if grid.name not in shape["others"]):
+        head = list(islice(grid.rows(), columns.HEAD))
+        copied = (one for one in known.values() if one["preamble"] and one["preamble"][-1] in head)
+        if own := known.get(grid.name) or next(copied, None) or next(renamed, None):
+            yield Table.like(grid, own, file.name)
+
+
 class Parallel(Document):
     def __init__(self, file: File, reading: Reading, grids: Sequence[Grid], shape: Shape) -> None:
         super().__init__(file, reading)
@@ -47,13 +57,7 @@ class Parallel(Document):
         self._unlabelled: list[Table] = []
         """Those whose header lacks the target's column."""
         if shape:
-            known = shape["tables"]
-            # A sheet that was renamed takes the place of one that is gone.
-            spare = (one for name, one in known.items() if name not in {grid.name for grid in grids})
-            shapes = (
-                (grid, known.get(grid.name) or next(spare, None)) for grid in grids if grid.name not in shape["others"]
-            )
-            self._tables = [Table.like(grid, one) for grid, one in shapes if one]
+            self._tables = list(_tables_like(file, grids, shape))
         else:
             self._tables = [Table.of(*pair) for pair in layouts(file, grids, reading) if pair[1].columns]
         for table in self._tables if reading.filling and not shape else ():

@@ -116,10 +116,11 @@ class Fill:
         """False if a person has saved a file since it was harvested. That file is left as it is."""
         snapshots, output = Snapshots(project), self.output
         known, changed = snapshots.digests(), []
-        present = {name for name, _ in output.contents([*self._sources, *output.copies])}
+        present = {name: digest(content) for name, content in output.contents([*self._sources, *output.copies])}
+        copies, copied = {name: file.digest() for name, file in output.copies.items()}, project.get("copies", {})
 
         def files() -> Iterator[tuple[str, bytes]]:
-            for name in sorted(self._sources.keys() - (snapshots.up_to_date() & present)):
+            for name in sorted(self._sources.keys() - (snapshots.up_to_date() & present.keys())):
                 snapshot = render(project, name, self._sources[name](), output.shown(name))
                 if name in present and digest(snapshot.content) == known.get(name):
                     snapshots.keep(name, snapshot)
@@ -127,14 +128,17 @@ class Fill:
                     snapshots.propose(name, snapshot)
                     changed.append(name)
                     yield name, snapshot.content
-            for name in sorted(output.copies.keys() - present):
-                changed.append(name)
-                yield name, output.copies[name].read()
+            for name in copies:  # one that a person has changed in the output stays
+                if present.get(name) != copies[name] and present.get(name) in (None, copied.get(name)):
+                    changed.append(name)
+                    yield name, output.copies[name].read()
 
         try:
             with project.transaction():
                 output.stage(files())
-            return output.replace(changed, known)
+            is_whole = output.replace(changed, {name: present[name] for name in copies.keys() & present} | known)
+            project.set("copies", copies if is_whole else copied)
+            return is_whole
         finally:
             self._settle(project)
             output.discard(changed)

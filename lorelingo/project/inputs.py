@@ -4,6 +4,7 @@ import json
 from collections import Counter
 from collections.abc import Callable, Container, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cache, partial
 from pathlib import Path
 
 from lorelingo import formats, storage
@@ -28,6 +29,8 @@ class Source:
         """`drafts` are those of the project that wrote this input, if one did."""
         self.reading, self._drafts = reading, drafts
         files = {code: File.of(file.name, file.read()) for code, file in bundle.files.items()}
+        if len(files) > 1 and reading.target in files and not files[reading.target].read().strip():
+            del files[reading.target]  # an empty file has no header to follow
         self._bundle = replace(bundle, files=files)
         self.stamp = storage.digest(_READERS, reading, {code: file.digest() for code, file in files.items()})
         self.own = files.get(reading.target) or files.get(None)
@@ -79,10 +82,10 @@ def synchronize(project: Project, sources: Mapping[str, Callable[[], Source]]) -
     for name in stamps.keys() - sources.keys():
         _retire(project, project.select("file = ? AND position IS NOT NULL", name))
         project.execute("UPDATE files SET stamp = NULL WHERE name = ?", (name,))
-    waiting = []
+    waiting, drafts = [], cache(partial(_drafts, project))
     for name in (name for name in sources if name in stamps):
         if (source := sources[name]()).stamp != stamps[name]:
-            _match(project, file := _read(project, name, source))
+            _match(project, file := _read(project, name, source, drafts()))
             if len(file.known) < len(file.found):
                 waiting.append(file)
             else:
@@ -92,7 +95,7 @@ def synchronize(project: Project, sources: Mapping[str, Callable[[], Source]]) -
     for file in waiting:
         _settle(project, file, strays)
     for name in new:
-        _settle(project, _read(project, name, sources[name]()), strays)
+        _settle(project, _read(project, name, sources[name](), drafts()), strays)
 
 
 def has_source_text(project: Project, names: Iterable[str]) -> bool:
@@ -101,13 +104,24 @@ def has_source_text(project: Project, names: Iterable[str]) -> bool:
     return bool(has_units) or any(facts(project, name).is_empty_catalogue for name in names)
 
 
+def _drafts(project: Project) -> set[tuple[int, str]]:
+    """Every text that the model has given a source, unless a person has given it too."""
+    rows = project.execute(
+        "SELECT fingerprint, history.text FROM history JOIN units ON id = unit WHERE history.origin = ? "
+        "EXCEPT SELECT fingerprint, text FROM units WHERE state IN (?, ?, ?) "
+        "AND fingerprint IN (SELECT fingerprint FROM units WHERE doubt IS NOT NULL)",
+        (Origin.MODEL, *HUMAN),
+    )
+    return {(mark, unix(text)) for mark, text in rows if text}
+
+
 def _retire(project: Project, units: list[Unit]) -> None:
     for unit in units:
         unit.position, unit.is_handed_on = None, False
     project.save(units)
 
 
-def _read(project: Project, name: str, source: Source) -> _File:
+def _read(project: Project, name: str, source: Source, drafts: Container[tuple[int, str]]) -> _File:
     (first, own, entries), reading = source.open(), source.reading
     lacks_rows = own is not first and any(reading.target not in entry.texts for entry in entries)
     is_empty = own.marks_drafts and not any(text.strip() for entry in entries for text in entry.texts.values())
@@ -128,6 +142,8 @@ def _read(project: Project, name: str, source: Source) -> _File:
             if len(reading.sources) > 1:
                 unit.sources = {code: entry.texts.get(code, "") for code in reading.sources}
             unit.given = given if (given := entry.texts.get(reading.target, "")).strip() else ""
+            if drafts and not own.marks_drafts and (unit.fingerprint, unix(unit.given)) in drafts:
+                entry.unreviewed = True  # it may have been copied from the output, under whichever key
             file.entries.append(entry)
             file.found.append(unit)
     return file
@@ -274,7 +290,8 @@ def _is_our_draft(given: str, past: list[Change], before: Unit | None) -> bool:
 def _take_given(project: Project, unit: Unit, entry: Entry, before: Unit | None, marks_drafts: bool) -> None:
     given, event, past = unix(unit.given), _meaning(unit, entry), project.history(unit)
     may_be_draft = event is Event.SUGGEST or (event is Event.SUPPLY and not marks_drafts)
-    if may_be_draft and _is_our_draft(given, past + (project.history(before) if before else []), before):
+    whole_past = past + (project.history(before) if before else [])
+    if may_be_draft and _is_our_draft(given, whole_past, before):
         event = Event.WITHDRAW
     elif event is Event.SUPPLY and before and given in map(unix, (before.given, before.edit)):
         event = Event.OUTDATE

@@ -1,5 +1,6 @@
 """Finds which rows of one version of a file are which rows of another. In doubt, it leaves a row unpaired."""
 
+from bisect import bisect_left
 from collections import Counter, defaultdict, deque
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from difflib import SequenceMatcher
@@ -48,12 +49,14 @@ def are_near(one: str, other: str) -> bool:
     return fuzz.ratio(one, other) >= NEAR
 
 
-def have_shifted(changes: Sequence[tuple[str, str]]) -> bool:
-    """Whether most changed cells only got each other's texts, as when one column is sorted or a cell is deleted."""
-    gone = Counter(old for old, _ in changes if old)
-    arrived = Counter(new for _, new in changes if new)
-    moved = (gone & arrived).total()
-    return moved >= 2 and 2 * moved > arrived.total()
+def slipped(changes: Sequence[tuple[str, str]]) -> set[str]:
+    """Of cells' old and new texts, the new ones that only came from another cell, as when a cell is deleted.
+
+    Where most did, as when one column is sorted, the rest cannot be trusted to be in their rows either.
+    """
+    gone, arrived = Counter(old for old, _ in changes if old), Counter(new for _, new in changes if new)
+    moved = gone & arrived
+    return set(arrived if moved.total() > 1 and 2 * moved.total() > arrived.total() else moved)
 
 
 def align(old: Sequence[str], new: Sequence[str]) -> Pairs:
@@ -81,15 +84,39 @@ def align(old: Sequence[str], new: Sequence[str]) -> Pairs:
 
 def _unchanged(old: Sequence[str], new: Sequence[str]) -> tuple[Pairs, list[tuple[range, range]]]:
     """The lines that kept their text and their order, and the stretches of each version between them."""
-    pairs: Pairs = {}
-    blocks = []
-    for tag, old_start, old_end, new_start, new_end in SequenceMatcher(None, old, new).get_opcodes():
-        olds, news = range(old_start, old_end), range(new_start, new_end)
-        if len(olds) == len(news):  # difflib passes over very common lines, so equal ones may lie in a changed block
-            pairs |= {one: other for one, other in zip(news, olds, strict=True) if new[one] == old[other]}
-        if tag != "equal":
-            blocks.append((olds, news))
+    pairs = dict(_landmarks(old, new))
+    posts, blocks = [(-1, -1), *pairs.items(), (len(new), len(old))], []
+    for (new_start, old_start), (new_end, old_end) in pairwise(posts):
+        all_olds, all_news = range(old_start + 1, old_end), range(new_start + 1, new_end)
+        if not all_olds and not all_news:
+            continue
+        matcher = SequenceMatcher(None, old[old_start + 1 : old_end], new[new_start + 1 : new_end])
+        for tag, *edges in matcher.get_opcodes():
+            olds, news = all_olds[edges[0] : edges[1]], all_news[edges[2] : edges[3]]
+            if len(olds) == len(news):  # difflib passes over very common lines, so a changed block may hold equal ones
+                pairs |= {one: other for one, other in zip(news, olds, strict=True) if new[one] == old[other]}
+            if tag != "equal":
+                blocks.append((olds, news))
     return pairs, blocks
+
+
+def _landmarks(old: Sequence[str], new: Sequence[str]) -> list[tuple[int, int]]:
+    """The most lines that stand once in each version and in the same order, as in patience diff.
+
+    difflib alone takes quadratic time where many lines have changed.
+    """
+    counts, places = (Counter(old), Counter(new)), {line: place for place, line in enumerate(old)}
+    shared = [(n, places[line]) for n, line in enumerate(new) if counts[0][line] == counts[1][line] == 1]
+    ends: list[int] = []  # of the best rising run of each length, as indexes of `shared`
+    before: dict[int, int | None] = {}
+    for index, (_, place) in enumerate(shared):
+        length = bisect_left(ends, place, key=lambda end: shared[end][1])
+        before[index], ends[length : length + 1] = ends[length - 1] if length else None, [index]
+    run, last = [], ends[-1] if ends else None
+    while last is not None:
+        run.append(shared[last])
+        last = before[last]
+    return run[::-1]
 
 
 def _within(olds: range, news: range, alike: Pairs, elsewhere: tuple[set[int], set[int]]) -> Pairs:

@@ -13,9 +13,10 @@ from typing import NamedTuple
 
 from lorelingo import formats
 from lorelingo.formats import Entry, File, Reading
-from lorelingo.project import editing, inputs
+from lorelingo.project import editing, inputs, matching
+from lorelingo.project.lines import Line
 from lorelingo.project.output import Output
-from lorelingo.project.output_edits import Comparison, Line
+from lorelingo.project.output_edits import Comparison
 from lorelingo.project.sheet import Book
 from lorelingo.project.snapshots import Reader, Snapshot, Snapshots
 from lorelingo.project.store import Project
@@ -71,19 +72,18 @@ class Migration:
         content = dict(self._output.contents([name])).get(name)
         reader, given = self._input(name, content)
         shown = self._output.shown(name)
-        held = list(reader.open(content, self._project.target, shown).entries()) if reader and content else []
-        at_hand = _by_fingerprint(text for entry in (*given, *held) for text in entry.texts.values())
-        texts, alike = ChainMap(at_hand, self._known), {entry.key: entry for entry in (*given, *held)}
+        new = Line.all_of(reader.open(content, self._project.target, shown), reader) if reader and content else []
+        entries = [*given, *(line.entry for line in new)]
+        at_hand = _by_fingerprint(text for entry in entries for text in entry.texts.values())
+        texts = ChainMap(at_hand, self._known)
         units = [_unit(name, key, record, texts) for key, record in records.items()]
-        for position, unit in enumerate(units):
-            unit.position, entry = position, alike.get(unit.key) or Entry(unit.key, {})
-            unit.name, unit.context, unit.rules = entry.name, entry.context, entry.rules
+        for position, (unit, entry) in enumerate(zip(units, self._entries_of(units, entries), strict=True)):
+            unit.position, unit.name, unit.context, unit.rules = position, entry.name, entry.context, entry.rules
             editing.recheck(unit)
             unit.written_at = 0  # whoever holds the output or the workbook has seen this text
         self._project.save(units)
         if not reader or not content:
             return
-        new = [Line.of(entry, reader, self._project.target) for entry in held]
         present = {fingerprint(line.text) for line in new}
         old = [_written(unit, records[unit.key], reader, texts, present) for unit in units if records[unit.key].written]
         # The journal had no record of ids and placeholders, which are in the input.
@@ -91,6 +91,22 @@ class Migration:
         places = {unit.key: (unit.id, unit.revision) for unit in units}
         places = Comparison(self._project, name, reader).take(old, new, places, known)
         Snapshots(self._project).keep(name, Snapshot(content, places, reader, stamp=""))
+
+    def _entries_of(self, units: list[Unit], entries: list[Entry]) -> list[Entry]:
+        """Each unit's entry, for its name. Some files had other keys in format 1, so its source tells first."""
+        sourced = sorted(entries, key=lambda entry: bool(self._source(entry)))  # of two with one key, the last counts
+        by_key = list({entry.key: entry for entry in sourced}.values())
+        marks = [fingerprint(self._source(entry)) or None for entry in by_key]
+        ways = [
+            (lambda n: (by_key[n].key, marks[n]), lambda n: (units[n].key, units[n].fingerprint)),
+            (lambda n: marks[n], lambda n: units[n].fingerprint),
+            (lambda n: by_key[n].key, lambda n: units[n].key),
+        ]
+        pairs = matching.pair_off(len(by_key), len(units), ways)
+        return [by_key[pairs[n]] if n in pairs else Entry(unit.key, {}) for n, unit in enumerate(units)]
+
+    def _source(self, entry: Entry) -> str:
+        return entry.source(self._reading.sources)
 
     def _input(self, name: str, content: bytes | None) -> tuple[Reader | None, list[Entry]]:
         """How to read the output's file, and the input's entries for it. The input may have lost the file."""

@@ -1,40 +1,20 @@
 """Takes what people have changed in an output file into the project."""
 
-from collections.abc import Callable, Container, Hashable
-from contextlib import suppress
-from dataclasses import dataclass, replace
+from collections.abc import Container
+from dataclasses import replace
 
 from lorelingo.errors import LorelingoError
 from lorelingo.formats import Entry
 from lorelingo.formats.document import Skip
 from lorelingo.project import editing, matching
+from lorelingo.project.lines import Line, is_garbled, pair_by_source, pair_by_text
 from lorelingo.project.snapshots import Places, Reader, Snapshot, Snapshots
 from lorelingo.project.store import Project
 from lorelingo.project.units import CORRECTED, OPEN, Event, Origin, State, Unit, fingerprint, unix
 
 NO_PLACE = "it could not be matched to a source"
 EARLIER_DRAFT = "it is an earlier draft, as in an old copy of the output"
-SHIFTED = "the column's cells have changed places"
-
-
-@dataclass(slots=True)
-class Line:
-    """An entry of the output."""
-
-    entry: Entry
-    source: str
-    """Empty in a file that holds only the translation."""
-    text: str
-
-    @classmethod
-    def of(cls, entry: Entry, reader: Reader, target: str) -> "Line":
-        text = unix(entry.texts.get(target, ""))
-        return cls(entry, unix(entry.source(reader.sources)) * reader.has_sources, text if text.strip() else "")
-
-    @property
-    def mark(self) -> tuple[str, str]:
-        """What shows which source it was written for."""
-        return self.entry.name, self.source or self.text
+SLIPPED = "it seems to have slipped here from another row"
 
 
 def harvest(
@@ -43,8 +23,7 @@ def harvest(
     """`is_guess` says that `fill` may never have written the snapshot, because the project is newer than the file."""
 
     def lines(reader: Reader, content: bytes) -> list[Line]:
-        entries = reader.open(content, project.target, shown_as).entries()
-        return [Line.of(entry, reader, project.target) for entry in entries]
+        return Line.all_of(reader.open(content, project.target, shown_as), reader)
 
     snapshot, *earlier = snapshots
     old, new = lines(snapshot.reader, snapshot.content), lines(snapshot.reader, content)
@@ -53,11 +32,27 @@ def harvest(
         theirs = lines(other.reader, other.content)
         if _traces(other, theirs, snapshot, old, new) > _traces(snapshot, old, other, theirs, new):
             snapshot, old, new = other, theirs, lines(other.reader, content)
+    if not is_guess:
+        _check_likeness(old, new, shown_as)
     is_unknown = is_guess and not project.select("file = ? AND revision > 0 LIMIT 1", name)
     places = Comparison(project, name, snapshot.reader, is_guess).take(old, new, snapshot.places)
     if is_unknown and project.select("file = ? AND position IS NULL AND revision > 0 LIMIT 1", name):
         raise LorelingoError(f"The output holds a {shown_as} that `fill` did not write. Choose another.")
     Snapshots(project).keep(name, replace(snapshot, content=content, places=places, version=None))
+
+
+def _check_likeness(old: list[Line], new: list[Line], shown_as: str) -> None:
+    """What cannot be read as the same file is not overwritten, since it may hold edits."""
+    sources, texts = ({getattr(line, side) for line in new} - {""} for side in ("source", "text"))
+    has_keys = any(line.entry.name for line in new)
+    if len(sources) > 1 and len(texts) > 1 and not has_keys and sources.isdisjoint(line.source for line in old):
+        raise LorelingoError(f"{shown_as} no longer has its sources in their column. Put them back, or delete it.")
+    accented = {line.text for line in old if not line.text.isascii()}
+    is_recoded = any(line.is_recoded and not line.text.isascii() for line in new)
+    if accented and is_recoded and accented.isdisjoint(texts):
+        raise LorelingoError(
+            f"{shown_as} was saved in an encoding that garbles its text. Save it as UTF-8, or delete it."
+        )
 
 
 def _units(snapshot: Snapshot) -> set[int]:
@@ -84,16 +79,20 @@ class Comparison:
         }
         self._gone = project.select("file = ? AND position IS NULL", name)
         self._old_drafts = {text for unit in self._gone for text in self._drafts.get(unit.id, ())}
+        self._owners = {unix(change.text): number for number, past in histories.items() for change in past}
 
     def take(self, old: list[Line], new: list[Line], places: Places, known: Container[str] = ()) -> Places:
         """Returns the places in the new version. `known` texts are nobody's new work."""
-        pairs = _by_source(old, new) if self._has_sources else _by_text(old, new)
+        pairs = pair_by_source(old, new) if self._has_sources else pair_by_text(old, new)
         found = {
             new[one].entry.key: places[key] for one, other in pairs.items() if (key := old[other].entry.key) in places
         }
         changed = [(old[other], new[one]) for one, other in pairs.items() if _differ(old[other], new[one])]
-        shifted = matching.have_shifted([(before.text, now.text) for before, now in changed if before.text != now.text])
-        loose = [line for place, line in enumerate(new) if place not in pairs]
+        loose, paired = [line for place, line in enumerate(new) if place not in pairs], set(pairs.values())
+        deleted = [(line.text, "") for place, line in enumerate(old) if place not in paired and not line.source]
+        slipped = matching.slipped(
+            [(one.text, other.text) for one, other in changed if one.text != other.text] + deleted
+        )
         units = []
         for before, now in changed:
             if now.entry.key not in found:
@@ -101,8 +100,8 @@ class Comparison:
             elif now.text:  # a translation that was deleted is written again
                 number, seen = found[now.entry.key]
                 units.append(unit := self._project.unit(number))
-                if shifted and before.text != now.text:
-                    unit.set_aside(Event.MISPLACE, Origin.OUTPUT, now.text, SHIFTED)
+                if now.text in slipped and before.text != now.text:
+                    unit.set_aside(Event.MISPLACE, Origin.OUTPUT, now.text, SLIPPED)
                 else:
                     self._change(unit, before, now, seen)
                 if unix(unit.text) == now.text:
@@ -112,9 +111,13 @@ class Comparison:
 
     def _change(self, unit: Unit, before: Line, now: Line, seen: int) -> None:
         text, is_accepted = now.text, self._marks_drafts and not now.entry.unreviewed
-        if text == before.text:  # only its mark is gone
-            if unit.state in (State.DRAFT, State.UNREVIEWED):
+        if text == before.text:  # only its mark has changed
+            if is_accepted and unit.state in (State.DRAFT, State.UNREVIEWED):
                 editing.correct(unit, text, Origin.OUTPUT, seen, self._markup, approve=True)
+            elif not is_accepted and unit.allows(Event.DOUBT) and unix(unit.text) == text and not self._is_guess:
+                unit.apply(Event.DOUBT, Origin.OUTPUT, unit.text)
+        elif unit.state is State.DRAFT and text == before.text.rstrip() and unit.source[-1:].isspace():
+            return  # editors trim lines as they save
         elif (text in self._drafts.get(unit.id, ()) and not is_accepted) or text == unix(unit.given):
             if text == unix(unit.text):
                 return
@@ -125,6 +128,8 @@ class Comparison:
                 unit.set_aside(Event.MISPLACE, Origin.OUTPUT, text, EARLIER_DRAFT)
         elif text in self._old_drafts and not self._has_sources:
             unit.set_aside(Event.MISPLACE, Origin.OUTPUT, text, EARLIER_DRAFT)
+        elif self._is_guess and self._owners.get(text, unit.id) != unit.id:
+            unit.set_aside(Event.MISPLACE, Origin.OUTPUT, text, SLIPPED)
         elif self._is_guess and unit.state in OPEN and not is_accepted and (self._marks_drafts or not unit.draft):
             if cause := unit.rules.fault(unit.source, text):
                 unit.set_aside(Event.REFUSE, Origin.OUTPUT, text, cause)
@@ -136,84 +141,26 @@ class Comparison:
     def _strays(self, loose: list[Line], old: list[Line]) -> list[Unit]:
         """A unit for each text with no place, unless it is a draft or a copy of a row that is known."""
         drafts = {"", *(text for own in self._drafts.values() for text in own)}
-        rows = {(line.source, line.text) for line in old}
+        rows, texts = {(line.source, line.text) for line in old}, {line.text for line in old}
         rows |= {
             (unix(one.source) * self._has_sources, unix(text)) for one in self._gone for text in (one.given, one.edit)
         }
         lines = [line for line in loose if line.text not in drafts and (line.source, line.text) not in rows]
+        # msgmerge offers an old translation for a new source, and marks it.
+        lines = [line for line in lines if not (line.entry.unreviewed and line.text in texts)]
         return [stray(self._name, line.entry, line.source, line.text, Origin.OUTPUT) for line in lines]
 
 
 def stray(file: str, entry: Entry, source: str, text: str, origin: Origin) -> Unit:
     """A person's text that belongs to no unit. If the input ever brings its source, it is that source's translation."""
     unit = Unit(file, entry.key, source, fingerprint(source), 0, entry.name, entry.context)
-    unit.apply(Event.EDIT, origin, text)
+    unit.apply(Event.FIND if entry.unreviewed else Event.EDIT, origin, text)
     unit.set_aside(Event.MISPLACE, origin, text, NO_PLACE)
     return unit
 
 
 def _differ(before: Line, now: Line) -> bool:
     if before.text == now.text:
-        return before.entry.unreviewed and not now.entry.unreviewed
+        return before.entry.unreviewed != now.entry.unreviewed
     is_recalculated = before.entry.skip is Skip.FORMULA is now.entry.skip
-    return not is_recalculated and not _is_mangled(before.text, now.text)
-
-
-def _is_mangled(before: str, now: str) -> bool:
-    """Whether a spreadsheet made this of it: by reading UTF-8 as Western text, or saving letters as question marks."""
-    with suppress(UnicodeError):
-        if now.encode("cp1252").decode() == before:
-            return True
-    lost = [old for old, new in zip(before, now, strict=False) if old != new]
-    is_masked = len(before) == len(now) and all(
-        old == new or (new == "?" and not old.isascii()) for old, new in zip(before, now, strict=True)
-    )
-    return is_masked and any(map(str.isalpha, lost))
-
-
-def _by_source(old: list[Line], new: list[Line]) -> matching.Pairs:
-    """Rows that show their source can be sorted at will. Unchanged rows pair first, so that twins are told apart."""
-
-    def ways(lines: list[Line]) -> list[Callable[[int], Hashable]]:
-        def whole(place: int) -> Hashable:
-            return lines[place].source, lines[place].entry.name, lines[place].entry.context
-
-        def around(place: int) -> Hashable:
-            return whole(place), *(line.source for line in lines[max(0, place - 1) : place + 2])
-
-        return [
-            lambda n: (whole(n), lines[n].text, n) if len(old) == len(new) else None,
-            lambda n: (around(n), lines[n].text),
-            around,
-            lambda n: (whole(n), lines[n].text),
-            whole,
-            lambda n: (lines[n].source, lines[n].entry.name) if lines[n].entry.name else None,
-            lambda n: (lines[n].source, lines[n].text) if lines[n].source else None,
-            lambda n: lines[n].source or None,
-            lambda n: lines[n].entry.name or None,
-        ]
-
-    # A spreadsheet may mangle a source, and a person may mend its typo. Any other source is another line.
-    return {
-        one: other
-        for one, other in matching.pair_off(len(old), len(new), zip(ways(old), ways(new), strict=True)).items()
-        if new[one].source in ("", old[other].source) or matching.are_near(new[one].source, old[other].source)
-    }
-
-
-def _by_text(old: list[Line], new: list[Line]) -> matching.Pairs:
-    """Rows that hold only the translation go by their names, and those with none by their order and text."""
-
-    def ways(lines: list[Line]) -> list[Callable[[int], Hashable]]:
-        return [
-            lambda n: (lines[n].entry.name, lines[n].entry.context) if lines[n].entry.name else None,
-            lambda n: lines[n].entry.name or None,
-        ]
-
-    pairs = matching.pair_off(len(old), len(new), zip(ways(old), ways(new), strict=True))
-    # Blank lines are left out: they are too alike to tell where a paragraph was added.
-    olds, news = ([n for n, line in enumerate(lines) if line.text and not line.entry.name] for lines in (old, new))
-    for one, other in matching.align([old[n].text for n in olds], [new[n].text for n in news]).items():
-        if new[news[one]].entry.context == old[olds[other]].entry.context:
-            pairs[news[one]] = olds[other]
-    return pairs
+    return not is_recalculated and not is_garbled(before.text, now.text, now)

@@ -8,7 +8,7 @@ from lorelingo.formats.document import Human
 from lorelingo.project import inputs
 from lorelingo.project.snapshots import Snapshot
 from lorelingo.project.store import Project
-from lorelingo.project.units import CORRECTED, State, unix
+from lorelingo.project.units import CORRECTED, Origin, State, unix
 
 
 def render(project: Project, name: str, source: inputs.Source, shown_as: str) -> Snapshot:
@@ -16,9 +16,10 @@ def render(project: Project, name: str, source: inputs.Source, shown_as: str) ->
     if source.stamp != stamp:
         raise LorelingoError("The input changed while `fill` ran. Run it again: the drafts are kept.")
     rows = project.execute(
-        "SELECT key, id, revision, state, CASE WHEN given IS NOT NULL OR state IN (?, ?) THEN text END "
+        "SELECT key, id, revision, state, CASE WHEN given IS NOT NULL OR (origin != ? AND text != '') "
+        "OR state IN (?, ?) THEN text END "
         "FROM units WHERE file = ? AND position IS NOT NULL",
-        (*CORRECTED, name),
+        (Origin.INPUT, *CORRECTED, name),
     ).fetchall()
     places = {key: (number, revision) for key, number, revision, _, _ in rows}
     # A unit with no text, whose input has one, holds an old draft for another source. That is cleared.

@@ -39,6 +39,8 @@ class Event(StrEnum):
     EDIT = "edit"
     APPROVE = "approve"
     REVERT = "revert"
+    DOUBT = "doubt"
+    """A reviewer marks a finished text as a draft."""
     # The rest record a text without making it the translation.
     REFUSE = "refuse"
     CONFLICT = "conflict"
@@ -78,6 +80,7 @@ TRANSITIONS: dict[Event, tuple[frozenset[State], State]] = {
     Event.EDIT: (ANY, State.EDITED),
     Event.APPROVE: (ANY, State.APPROVED),
     Event.REVERT: (CORRECTED, State.MISSING),
+    Event.DOUBT: (HUMAN, State.UNREVIEWED),
 }
 _FLAGS = {
     Event.REFUSE: "broken_markup",

@@ -19,13 +19,13 @@ class Intake:
     def take(self, book: Book) -> dict[int, int]:
         """Returns the unit of each row that has one."""
         columns = zip(*(row.changes for row in book.rows), strict=True)
-        shifted = any(matching.have_shifted([change for change in column if change]) for column in columns)
+        slipped = {text for column in columns for text in matching.slipped(list(filter(None, column)))}
         units, changed = {}, []
         for row in book.rows:
             if unit := self._locate(row):
                 is_sealed = bool(row.seal and (row.seal.project, row.seal.unit) == (self._token, unit.id))
                 if not is_sealed or row.is_touched:
-                    self._take(row, unit, is_sealed, shifted)
+                    self._take(row, unit, is_sealed, slipped)
                     changed.append(unit)
             elif unit := self._revive(row):
                 changed.append(unit)
@@ -53,8 +53,8 @@ class Intake:
         best = max(found, key=fit, default=None)
         return self._units.setdefault(best.id, best) if best and any(fit(best)[:2]) else None
 
-    def _take(self, row: Row, unit: Unit, is_sealed: bool, shifted: bool) -> None:
-        """`is_sealed` says that the row's seal was made for this very unit."""
+    def _take(self, row: Row, unit: Unit, is_sealed: bool, slipped: set[str]) -> None:
+        """`is_sealed` says that the row's seal was made for this very unit. `slipped` holds digests."""
         past = self._project.history(unit)
         seen = row.seal.revision if row.seal and is_sealed else 0
         typed = _typed(row, unit, past, is_sealed)
@@ -64,8 +64,8 @@ class Intake:
         latest = [one for one in taken if one.event is not Event.REMARK][-len(texts) :]
         done = {one.text for one in latest if one.event is Event.APPROVE or not row.is_approved}
         for text in (text for text in texts if text not in done):
-            if shifted and typed:
-                unit.set_aside(Event.MISPLACE, Origin.WORKBOOK, text, output_edits.SHIFTED)
+            if typed and sheet.digest(text) in slipped:
+                unit.set_aside(Event.MISPLACE, Origin.WORKBOOK, text, output_edits.SLIPPED)
             else:
                 editing.correct(unit, text, Origin.WORKBOOK, seen, self._markup, row.is_approved)
         if is_sealed and row.new_state == State.DRAFT and not typed and unit.written_at <= seen:

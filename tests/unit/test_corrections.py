@@ -10,7 +10,7 @@ from openpyxl.comments import Comment
 
 from lorelingo import Glossary, LorelingoError, Term
 from lorelingo.corpus.sources import entries
-from lorelingo.formats import Reading
+from lorelingo.formats import Reading, workbooks
 from tests.support.desk import Backwards, draft, table
 
 GATE, KING, KEY = SOURCES = "Open the gate.", "The king is dead.", "Where is my key?"
@@ -68,6 +68,92 @@ def test_a_workbook_without_its_seals_still_corrects(desk):
     desk.review(KEY, seal=None)
     desk.fill()
     assert desk.states() == ["edited", "edited", "draft"]
+
+
+@pytest.mark.parametrize(
+    ("content", "change", "cause"),
+    [
+        (KEYED, lambda cells: cells[::2], "one column headed 'en'"),
+        (KEYED, lambda cells: [*cells, cells[-1]], "one column headed 'de'"),
+        (PAIRS.partition("\n")[2], lambda cells: [str(len(cells[0])), *cells], "no longer has its sources"),
+    ],
+)
+def test_an_output_whose_columns_cannot_be_told_is_not_overwritten(desk, content, change, cause):
+    desk.fill("a.csv", content)
+    rewrite(desk, lambda lines: table(change(line.strip().split(",")) for line in lines))
+    with pytest.raises(LorelingoError, match=cause):
+        desk.fill()
+
+
+def test_an_output_saved_in_a_foreign_encoding_is_not_taken_for_edits(desk):
+    desk.translator = Backwards(target="zh-Hant", render=lambda _: "大門已經打開了。")
+    drafts = desk.fill("a.csv", "en,tw\nGo,\n")
+    desk.output.write_bytes(drafts.encode("cp932"))
+    with pytest.raises(LorelingoError, match="encoding"):
+        desk.fill()
+
+
+def test_a_correction_on_a_copied_sheet_is_shown(desk):
+    desk.fill("a.xlsx", workbooks.new_workbook(["en", "de"], [[GATE]]))
+    book = openpyxl.load_workbook(desk.output)
+    book.copy_worksheet(book.active)["B2"] = TOR
+    book.save(desk.output)
+    desk.fill()
+    assert (desk.rows[0]["de"], desk.rows[0]["flags"]) == (TOR, "unplaced")
+
+
+def test_a_cell_that_slipped_up_is_no_correction(desk):
+    drafts = desk.fill("a.csv", KEYED)
+    rewrite(desk, lambda _: drafts.replace(draft(KEY), "").replace(draft(KING), draft(KEY)))
+    assert desk.fill() == drafts and desk.states() == ["draft"] * 3 and desk.rows[0]["flags"] == "unplaced"
+
+
+def test_rows_that_share_a_key_may_be_deleted(desk):
+    desk.fill("game", {"en/a.csv": table([("id", "text"), *(("k", one) for one in SOURCES)]), "de/a.csv": ""})
+    drafts = desk.text("a.csv")
+    desk.edit(f"k,{draft(GATE)}\n", "", "a.csv")
+    desk.fill()
+    assert desk.text("a.csv") == drafts and drafts.startswith("id,text\n") and desk.states() == ["draft"] * 3
+
+
+def test_a_text_beside_another_source_is_not_put_on_the_old_one(desk):
+    drafts = desk.fill("a.csv", KEYED)
+    desk.edit(f"{GATE},{draft(GATE)}", "Open the gates.,Öffne die Tore.")
+    assert desk.fill() == drafts and "Öffne die Tore." in desk.fill(content=KEYED.replace("gate.", "gates."))
+
+
+def test_msgmerges_guess_is_no_correction(desk):
+    desk.fill("a.po", PO)
+    desk.review(GATE, de=TOR)
+    desk.fill()
+    desk.edit(f'msgid "{GATE}"', '#, fuzzy\nmsgid "Shut the gate."')
+    assert TOR not in desk.fill(content=PO.replace(GATE, "Shut the gate.")) and desk.states() == ["draft"] * 3
+
+
+def test_a_reviewer_may_mark_a_finished_entry_fuzzy(desk):
+    desk.fill("a.po", PO.replace('msgstr ""', f'msgstr "{TOR}"', 1))
+    desk.edit(f'msgid "{GATE}"', f'#, fuzzy\nmsgid "{GATE}"')
+    assert polib.pofile(desk.fill())[0].fuzzy and desk.states()[0] == "unreviewed"
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "old", "new"),
+    [
+        ("a.txt", "Name: \n", ": ", ":"),
+        ("a.csv", "en,de\n- Go,\n", "- oG", "#NAME?"),
+        ("a.tmx", '<tmx><tu><tuv lang="en"><seg><hi>Go</hi></seg></tuv></tu></tmx>', "<hi>oG</hi>", "\n <hi>oG</hi>\n"),
+    ],
+)
+def test_what_tools_change_by_themselves_is_no_correction(desk, name, content, old, new):
+    drafts = desk.fill(name, content)
+    desk.edit(old, new)
+    assert desk.fill() == drafts and desk.states() == ["draft"]
+
+
+def test_a_draft_that_comes_back_under_another_key_is_not_learnt_from(desk):
+    desk.fill("a.csv", KEYED)
+    desk.fill(content=f"{KEYED}z,{GATE},{draft(GATE)}\n")
+    assert desk.states()[-1] == "unreviewed"
 
 
 def test_a_line_added_to_a_text_moves_no_translation(desk):

@@ -34,6 +34,13 @@ def test_everything_is_accounted_for(desk):
     assert desk.text("font.ttf") == "x"
 
 
+def test_copied_files_follow_the_input_unless_a_person_has_changed_them(desk):
+    desk.fill("game", {"a.csv": CSV, "font.ttf": "old", "logo.png": "old"})
+    desk.edit("old", "mine", "logo.png")
+    desk.fill(content={"font.ttf": "new", "logo.png": "new"})
+    assert (desk.text("font.ttf"), desk.text("logo.png")) == ("new", "mine")
+
+
 @pytest.mark.parametrize("line", ["<b>" * 50 + "Deep" + "</b>" * 50, "Long. " * 90_000], ids=["nested", "long"])
 def test_a_row_past_a_limit_is_flagged_and_the_rest_are_filled(desk, line):
     assert desk.fill("a.csv", table([("en", "de"), (line, ""), ("Go", "")])) == f"en,de\n{line},\nGo,oG\n"

@@ -182,6 +182,33 @@ def test_a_json_tree_gains_whole_messages(desk):
     assert desk.text("m.json") == source.replace("Go", "Geh").replace("Run", "nuR")
 
 
+def test_records_in_a_json_tree_are_joined_by_their_ids(desk):
+    def records(**texts):
+        return json.dumps([{"id": key, "text": text} for key, text in texts.items()])
+
+    desk.fill("game", {"en/a.json": records(a="Go", n="Hide", b="Run"), "de/a.json": records(a="Geh", b="Lauf")})
+    assert desk.text("a.json") == records(a="Geh", b="Lauf", n="ediH")
+
+
+def test_records_whose_ids_count_their_places_keep_them(desk):
+    source = '[null, {"id": 1, "name": "Axe"}, {"id": 2, "name": ""}, {"id": 3, "name": "Bow"}]'
+    desk.fill("game", {"en/a.json": source, "de/a.json": '[null, {"id": 1, "name": "Axt"}]'})
+    assert desk.text("a.json") == source.replace("Axe", "Axt").replace("Bow", "woB")
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"a.json": '[{"en": "Go", "de": ["Geh", "Geht"]}]'},
+        {"a.json": '{"en": {"a": "Go"}, "de": {"a": {"one": "Geh"}}}'},
+        {"en/a.json": '{"a": "Go"}', "de/a.json": '{"a": {"one": "Geh", "other": "Geht"}}'},
+    ],
+)
+def test_a_translation_with_another_structure_is_left_and_reported(desk, files):
+    desk.fill("game", files)
+    assert desk.text("a.json") == [*files.values()][-1] and "Skipped 1 row (a list or another structure" in desk.summary
+
+
 KEYS = st.text('a"\\/{[,:', max_size=3)
 VALUES = st.recursive(
     st.none() | st.floats(allow_nan=False) | KEYS,
