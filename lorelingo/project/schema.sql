@@ -32,8 +32,10 @@ CREATE TABLE snapshots (
     file TEXT, is_pending INTEGER, digest TEXT, version INTEGER, stamp TEXT, reader TEXT, content BLOB, places BLOB,
     PRIMARY KEY (file, is_pending)
 );
--- The last snapshot from before each of the latest changes to the input.
-CREATE TABLE earlier_snapshots (file TEXT, stamp TEXT, reader TEXT, content BLOB, places BLOB, PRIMARY KEY (file, stamp));
+-- For each of the latest versions of the input, the output as last written and as a person last saved it.
+CREATE TABLE earlier_snapshots (
+    file TEXT, stamp TEXT, is_saved INTEGER, reader TEXT, content BLOB, places BLOB, PRIMARY KEY (file, stamp, is_saved)
+);
 
 -- What `corpus` reads, to keep an output's drafts out of training data.
 CREATE VIEW unreviewed AS

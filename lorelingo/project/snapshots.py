@@ -11,8 +11,8 @@ from lorelingo.project.database import Database
 
 Places = dict[str, tuple[int, int]]
 """For an entry's key, its unit and the revision that the file shows."""
-_MOST_EARLIER = 10
-"""Of how many patches ago a copy of the output is still known for what it is. Each costs the file's size."""
+_MOST_EARLIER = 22
+"""Two for the present input and for each of the last ten patches. Each costs a changed file's size."""
 
 
 class Reader(NamedTuple):
@@ -103,9 +103,10 @@ class Snapshots:
 
     def confirm(self, name: str) -> None:
         for statement in (
-            "INSERT OR REPLACE INTO earlier_snapshots SELECT file, old.stamp, old.reader, old.content, old.places "
+            "INSERT OR REPLACE INTO earlier_snapshots "
+            "SELECT file, old.stamp, old.version IS NULL, old.reader, old.content, old.places "
             "FROM snapshots old JOIN snapshots new USING (file) WHERE file = :name AND new.is_pending "
-            "AND NOT old.is_pending AND old.stamp != new.stamp AND old.digest != new.digest",
+            "AND NOT old.is_pending AND old.digest != new.digest",
             "DELETE FROM earlier_snapshots WHERE file = :name AND rowid NOT IN "
             "(SELECT rowid FROM earlier_snapshots WHERE file = :name ORDER BY rowid DESC LIMIT :most)",
             "DELETE FROM snapshots WHERE file = :name AND NOT is_pending",
