@@ -38,7 +38,9 @@ def options_for(description: str | None) -> Namespace:
     made = parser(description)
     made.add_argument("--marian", required=True, help="a small ja→zh Marian")
     made.add_argument("--times", type=float, default=1, help="the size of the input, up to 10")
-    made.add_argument("--only", nargs="+", default=["prepare", "mine", "fill", "compare"])
+    made.add_argument(
+        "--only", nargs="+", default=["prepare", "mine", "fill", "compare"], help="also: refill, after fill"
+    )
     return made.parse_args()
 
 
@@ -51,6 +53,7 @@ def main() -> None:
             "prepare": ("prepare", dump, "-o", folder / "prepared"),
             "mine": ("terms", "mine", dump, "-o", folder / "terms.tsv"),
             "fill": ("fill", dump, "-o", folder / "tw", "--model", options.marian),
+            "refill": ("fill", dump, "-o", folder / "tw", "--model", options.marian),
             "compare": ("compare", test, "--model", options.marian, "--model", options.marian),
         }
         for name in options.only:

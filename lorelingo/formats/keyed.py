@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from difflib import SequenceMatcher
 from functools import cached_property
-from itertools import islice
+from itertools import islice, zip_longest
 
 from lorelingo import languages
 from lorelingo.errors import LorelingoError
@@ -185,6 +185,7 @@ class GameSheet(Keyed):
         if len(head) < 3 or head[0][:2] != ["key", "0"]:
             raise LorelingoError(f"{self.file.name} lacks the three header rows of a game sheet.")
         self._names, self._types = head[1:]
+        self._headings = [(name, kind == "str") for name, kind in zip_longest(self._names, self._types)]
         return _layout(2, 0, [column for column, kind in enumerate(self._types) if kind == "str"])
 
     def _row_key(self, row: Row, texts: list[int]) -> tuple[str, list[int]]:
@@ -237,13 +238,13 @@ class GameSheet(Keyed):
 
     def _aligned(self, row: Row, source: Keyed) -> Row:
         """Patches add and remove columns."""
-        if not isinstance(source, GameSheet) or source._names == self._names:
+        if not isinstance(source, GameSheet) or source._headings == self._headings:
             return row
         aligned = [
             "" if kind == "str" else "False" if kind.startswith(("bit", "bool")) else "0" for kind in self._types
         ]
         for theirs, ours, size in SequenceMatcher(
-            None, source._names, self._names, autojunk=False
+            None, source._headings, self._headings, autojunk=False
         ).get_matching_blocks():
             aligned[ours : ours + size] = row[theirs : theirs + size]
         return aligned

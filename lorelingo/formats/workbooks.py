@@ -4,7 +4,7 @@ import io
 import re
 import warnings
 import zipfile
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from xml.sax.saxutils import escape
 
@@ -22,6 +22,8 @@ from lorelingo.formats.xmltext import Element, XmlText
 
 MOST_ROWS, LONGEST_CELL = 1_048_576, 32_767
 """Excel's limits."""
+_SCHEMAS, _STRICT = "http://schemas.openxmlformats.org", "http://purl.oclc.org/ooxml"
+_MAIN, _RELATION = f"{_SCHEMAS}/spreadsheetml/2006/main", f"{_SCHEMAS}/officeDocument/2006/relationships"
 _UNSTORABLE = re.compile("[\0-\x08\x0b-\x1f\ud800-\udfff\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)")
 _MAY_HAVE_OBSTACLES = re.compile(rb"<(?:\w+:)?(?:f|mergeCell)[\s/>]")
 
@@ -159,12 +161,28 @@ def _shown(value: object) -> str:
     return "" if value is None else unescape(str(value))
 
 
+def _transitional(part: bytes) -> bytes:
+    """Excel's "Strict" workbooks have other namespaces, in which openpyxl finds no sheet."""
+    for strict, usual in (("spreadsheetml/main", _MAIN), ("officeDocument/relationships", _RELATION)):
+        part = part.replace(f"{_STRICT}/{strict}".encode(), usual.encode())
+    return part
+
+
+def _rezipped(archive: zipfile.ZipFile, change: Callable[[str, bytes], bytes]) -> bytes:
+    content = io.BytesIO()
+    with zipfile.ZipFile(content, "w") as new:
+        for member in archive.infolist():
+            new.writestr(member, change(member.filename, archive.read(member)))
+    return content.getvalue()
+
+
 def open_sheets(file: File) -> list[Sheet]:
     """Those that have rows. A formula gives its stored result."""
     content = io.BytesIO(file.read())
-    open_zip(content, file.name, file.size)
-    sheets = []
+    archive, sheets = open_zip(content, file.name, file.size), []
     try:
+        if "xl/workbook.xml" in archive.NameToInfo and _STRICT.encode() in archive.read("xl/workbook.xml"):
+            content = io.BytesIO(_rezipped(archive, lambda _, part: _transitional(part)))
         with warnings.catch_warnings(action="ignore"):  # about what openpyxl would drop if it saved
             for sheet in openpyxl.load_workbook(content, read_only=True, data_only=True).worksheets:
                 sheet.reset_dimensions()
@@ -177,15 +195,10 @@ def open_sheets(file: File) -> list[Sheet]:
 
 def write_sheets(file: File, changes: Mapping[Sheet, tuple[Cells, Added]]) -> bytes:
     parts = {sheet.part: sheet.changed(*change) for sheet, change in changes.items()}
-    content = io.BytesIO()
-    with zipfile.ZipFile(io.BytesIO(file.read())) as old, zipfile.ZipFile(content, "w") as new:
-        for member in old.infolist():
-            new.writestr(member, parts.get(member.filename) or old.read(member))
-    return content.getvalue()
+    with zipfile.ZipFile(io.BytesIO(file.read())) as archive:
+        return _rezipped(archive, parts.get)
 
 
-_SCHEMAS = "http://schemas.openxmlformats.org"
-_MAIN, _RELATION = f"{_SCHEMAS}/spreadsheetml/2006/main", f"{_SCHEMAS}/officeDocument/2006/relationships"
 _TYPE = "application/vnd.openxmlformats-officedocument.spreadsheetml"
 _EMPTY_BOOK = {
     "[Content_Types].xml": f'<Types xmlns="{_SCHEMAS}/package/2006/content-types">'

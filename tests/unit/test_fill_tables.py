@@ -28,6 +28,14 @@ def test_a_games_blank_rows_are_filled_under_their_own_numbers(desk):
     )
 
 
+def test_an_added_row_has_the_targets_columns(desk):
+    target = "key,0,1,2\n#,Name,Note,Rare\nint32,str,str,bool\n"
+    desk.fill(
+        "game", {"en/a.csv": 'key,0,1,2\n#,Icon,Name,Note\nint32,byte,str,byte\n1,7,"Axe",9\n', "de/a.csv": target}
+    )
+    assert desk.text("a.csv") == target + '1,"exA","",False\n'
+
+
 def test_a_line_whose_number_is_taken_is_reported_and_not_renumbered(desk):
     target = sheet((0, "TEXT_B", "Lauf"), (2, "TEXT_C", " "))
     desk.fill(
@@ -125,6 +133,15 @@ def test_only_the_filled_cells_of_a_workbook_change(desk):
         with zipfile.ZipFile(desk.output) as archive:
             assert {name: archive.read(name).decode() for name in archive.namelist()} == expected
     assert "Skipped 1 row (a formula)" in desk.summary
+
+
+def test_a_strict_workbook(desk):
+    usual, strict = "schemas.openxmlformats.org/spreadsheetml/2006/main", "purl.oclc.org/ooxml/spreadsheetml/main"
+    parts = {name: text.replace(usual, strict) for name, text in book(f"<row>{text_cell('A2', 'Go')}</row>").items()}
+    desk.fill("a.xlsx", zipped(parts))
+    with zipfile.ZipFile(desk.output) as archive:
+        written = archive.read("xl/worksheets/sheet1.xml").decode()
+    assert ">oG<" in written and strict in written
 
 
 def test_a_merged_cell_is_filled_once(desk):
