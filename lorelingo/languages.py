@@ -110,6 +110,12 @@ def tag(text: str) -> str | None:
     return "-".join(filter(None, (language, script and script.title(), region and region.upper()))) + variants
 
 
+def declared(text: str) -> str | None:
+    """The language that a file's header names. None for a template's `LL`, and for `und`, which name none."""
+    code = tag(text)
+    return code if code and _current(base(code)) in _english_names().keys() - {"und", "mul", "zxx"} else None
+
+
 def normalize(text: str) -> str:
     """The BCP 47 code for a language as the user spelled it."""
     if code := tag(text):

@@ -1,64 +1,29 @@
 """PO files. The msgid is a language of its own, and the key by which the files of a tree are joined."""
 
-import codecs
-import gettext
 import re
-from collections import Counter
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import replace
-from functools import cached_property, lru_cache
-from typing import NamedTuple
+from functools import cached_property
 
 from lorelingo import languages
 from lorelingo.errors import LorelingoError
 from lorelingo.formats import po, printf
 from lorelingo.formats.document import Document, Entry, Human, Reading, Shape, Skip, unique
 from lorelingo.formats.files import File, Splice, line_end, spliced
+from lorelingo.formats.poheader import Header, declared_codec, locale_of, plurals_of
 from lorelingo.formats.rules import Rules
 
-_CHARSET = re.compile(r"Content-Type: *text/plain; *charset=([\w.-]+)", re.IGNORECASE)
 _HEADER_BYTES = 1 << 16
 _WESNOTH_PREFIX = re.compile(r"[\w :+/-]{1,60}\^(?=\S)")
 _DIRECTIVE = re.compile(r"%[^%\s]|[{$]")
 _PLURAL = "\x04plural"
-_OFTEN = 5
-"""msgfmt lets a plural form leave out its number only if fewer than this many of the numbers to 1,000 select it."""
-_MOST_FORMS = 6
-"""Arabic's. No language has more."""
-
-
-class Plurals(NamedTuple):
-    forms: int
-    singular: int
-    """The form for 1."""
-    rare: frozenset[int]
-
-
-@lru_cache(maxsize=64)
-def _plurals(header: str) -> Plurals | None:
-    """None for a template's `nplurals=INTEGER`, and for a rule that cannot be evaluated."""
-    if not (stated := re.search(r"nplurals\s*=\s*(\d+)\s*;\s*plural\s*=([^;]+)", header)):
-        return None
-    try:
-        select, count = gettext.c2py(stated[2].strip()), int(stated[1])
-        uses = Counter(map(select, range(1001)))
-    except (ValueError, ZeroDivisionError, SyntaxError, RecursionError):
-        return None
-    rare = frozenset(form for form in range(count) if uses[form] < _OFTEN and count > 1)
-    return Plurals(count, select(1), rare) if 0 < count <= _MOST_FORMS else None
 
 
 def read(file: File, reading: Reading, language: str | None, shape: Shape) -> Document:
-    if (codec := _declared_codec(file.read(_HEADER_BYTES).decode("ascii", "replace"))) and not codec.startswith("utf"):
+    if (codec := declared_codec(file.read(_HEADER_BYTES).decode("ascii", "replace"))) and not codec.startswith("utf"):
         file.saved_as = codec
     return Catalogue(file, reading, language, shape)
-
-
-def _declared_codec(header: str) -> str | None:
-    with suppress(LookupError):  # a template says CHARSET
-        return codecs.lookup(declared[1]).name if (declared := _CHARSET.search(header)) else None
-    return None
 
 
 def _name(message: po.Message) -> str:
@@ -75,9 +40,9 @@ class Catalogue(Document):
         self._end = line_end(self._text)
         messages = list(po.parse(self._text, file.name, file.encoding(reading)))
         headers = [one for one in messages if not one.text("msgid") and "msgctxt" not in one.fields]
-        self._header = headers[0] if headers else None
+        self._header = Header(self._text, self._end, headers[0].forms.get(0) if headers else None)
         self._messages = [message for message in messages if message.text("msgid")]
-        stated = languages.tag(self._field("Language") or "")
+        stated = languages.declared(self._header.get("Language") or "")
         offered = languages.closest(stated, reading.languages) if stated and not reading.filling else None
         self.own = language or offered or reading.target
         if stated and not languages.closeness(stated, self.own) and any(one.form(0) for one in self._messages):
@@ -88,14 +53,10 @@ class Catalogue(Document):
         self.msgid_language = languages.closest("en", others) or ("" if language else others[0])
         self.shape = self._is_wesnoths() if shape is None else shape
 
-    def _field(self, name: str) -> str | None:
-        found = re.search(rf"^{name}:[ \t]*(.*)", self._header.form(0), re.MULTILINE) if self._header else None
-        return found[1].strip() if found else None
-
     def _is_wesnoths(self) -> bool:
         """Whether `female^Archer` means "Archer". The engine shows what follows the caret, and translations drop it."""
         prefixed = [one for one in self._messages if _WESNOTH_PREFIX.match(one.text("msgid"))]
-        about = [self.file.name, self._header.form(0) if self._header else ""]
+        about = [self.file.name, self._header.text]
         return any("wesnoth" in text.lower() for text in about) or any(
             message.text("msgid").startswith(("female^", "race^", "teamname^"))
             or (re.match(r"[\w+]{3,}\^[^\W\d]{3}", message.text("msgid")) and "^" not in (message.form(0) or "^"))
@@ -109,7 +70,7 @@ class Catalogue(Document):
     @cached_property
     def _rule(self) -> str:
         """The header's plural rule, or else the language's."""
-        if _plurals(stated := self._field("Plural-Forms") or "") and not self._is_foreign:
+        if plurals_of(stated := self._header.get("Plural-Forms") or "") and not self._is_foreign:
             return stated
         own = languages.plural_forms(self.own)
         finished = {len(one.forms) for one in self._messages if "msgid_plural" in one.fields and one.form(0)}
@@ -121,7 +82,7 @@ class Catalogue(Document):
         msgid, plural = message.text("msgid"), message.text("msgid_plural")
         dialects = (flag.removesuffix("-format") for flag in message.flags)
         rules = Rules("gettext separator", dialect=next((name for name in dialects if name in printf.DIALECTS), ""))
-        if not plural or not (plurals := _plurals(self._rule)):
+        if not plural or not (plurals := plurals_of(self._rule)):
             yield 0, key, msgid, rules
             return
         # Russian's singular serves 21 too, so "One file" cannot be its source.
@@ -159,7 +120,7 @@ class Catalogue(Document):
 
     def _emptied(self, message: po.Message, rule: str) -> list[Splice]:
         """What leaves it untranslated, with as many forms as the rule has."""
-        plurals = _plurals(rule) if "msgid_plural" in message.fields else None
+        plurals = plurals_of(rule) if "msgid_plural" in message.fields else None
         forms = [f'msgstr[{form}] ""' for form in range(plurals.forms)] if plurals else ['msgstr ""']
         start = min(form.keyword for form in message.forms.values())
         return [*self._marking(message, fuzzy=False), Splice(start, message.end, self._end.join(forms))]
@@ -168,8 +129,8 @@ class Catalogue(Document):
         rule = languages.plural_forms(self.reading.target)
         splices = [splice for message in self._messages for splice in self._emptied(message, rule)]
         splices += [Splice(start, end, "") for start, end, _ in po.obsolete(self._text)]
-        stated = {"Language": _locale(self.reading.target), "Plural-Forms": rule}
-        stated |= {name: "" for name in ("Last-Translator", "Language-Team") if self._field(name)}
+        stated = {"Language": locale_of(self.reading.target), "Plural-Forms": rule}
+        stated |= {name: "" for name in ("Last-Translator", "Language-Team") if self._header.get(name)}
         return self._changed(splices, stated)
 
     def follow(self, source: Document) -> Document:
@@ -195,7 +156,7 @@ class Catalogue(Document):
         return self._changed(splices, self._unstated_rule() if has_plurals else {})
 
     def _unstated_rule(self) -> dict[str, str]:
-        return {} if self._field("Plural-Forms") == self._rule else {"Plural-Forms": self._rule}
+        return {} if self._header.get("Plural-Forms") == self._rule else {"Plural-Forms": self._rule}
 
     def write(self, texts: Mapping[str, str], source: Document | None) -> bytes:
         splices: list[Splice] = []
@@ -209,13 +170,14 @@ class Catalogue(Document):
             splices += self._marking(message, left or not all(isinstance(text, Human) for text in new.values()))
             splices += self._translation(message, new, len(forms))
             stated |= self._unstated_rule() if "msgid_plural" in message.fields else {}
-        is_template = self._field("Language") == "" or (self.file.suffix == ".pot" and not self._field("Language"))
+        is_template = self._header.get("Language") == "" or (
+            self.file.suffix == ".pot" and not self._header.get("Language")
+        )
         if splices and (self._is_foreign or is_template):
-            stated["Language"] = _locale(self.own)
+            stated["Language"] = locale_of(self.own)
         return self._spliced(splices, stated)
 
     def _translation(self, message: po.Message, new: Mapping[int, str], count: int) -> Iterator[Splice]:
-        is_plural = "msgid_plural" in message.fields
         for form in range(count):
             quoted = po.quote(new.get(form, ""), self._end)
             if form not in message.forms:
@@ -223,8 +185,9 @@ class Catalogue(Document):
             elif form in new and new[form] != message.form(form):
                 yield Splice(message.forms[form].start, message.forms[form].end, quoted)
         for form, spare in message.forms.items():
-            if is_plural and form >= count and not spare.text:  # a template has two forms, and Chinese one
-                yield Splice(len(self._text[: spare.keyword].rstrip()), spare.end, "")
+            # A template has two forms, and Chinese one.
+            if form >= count and not spare.text and form - 1 in message.forms:
+                yield Splice(message.forms[form - 1].end, spare.end, "")
 
     def _marking(self, message: po.Message, fuzzy: bool) -> list[Splice]:
         if fuzzy == ("fuzzy" in message.flags):
@@ -240,39 +203,16 @@ class Catalogue(Document):
         for line in message.flag_lines:
             others = [flag for flag in line["comment"][2:].split(",") if flag.strip() not in ("fuzzy", "")]
             start, end = line.span("comment")
-            splices.append(
-                Splice(start, end, "#," + ",".join(others)) if others else Splice(start, end + len(self._end), "")
-            )
+            next_line = end + len(line_end(self._text[end : end + 2]))
+            splices.append(Splice(start, end, "#," + ",".join(others)) if others else Splice(start, next_line, ""))
         return splices
 
     def _spliced(self, splices: list[Splice], stated: dict[str, str]) -> bytes:
         """With the header changed only as far as the new text needs."""
-        new, kind = "".join(splice.text for splice in splices), self._field("Content-Type") or ""
-        is_needed = not new.isascii() or "CHARSET" in kind or (stated and not self._header)
+        new, kind = "".join(splice.text for splice in splices), self._header.get("Content-Type") or ""
+        is_needed = not new.isascii() or "CHARSET" in kind or (stated and not self._header.string)
         codec = (self.file.can_hold(new, self.reading) and self.file.legacy_encoding) or "utf-8"
-        declared = _declared_codec(f"Content-Type: {kind}") or ""
+        declared = declared_codec(kind) or ""
         if splices and is_needed and declared != codec and not declared.startswith("utf-16"):
             stated = stated | {"Content-Type": f"text/plain; charset={codec.upper().replace('_', '-')}"}
-        return self.file.splice(splices + self._header_splices(stated), self.reading)
-
-    def _header_splices(self, stated: Mapping[str, str]) -> list[Splice]:
-        """Each field is replaced within its own string, where it has one, as it does in all that tools write."""
-        lines = {name: po.quote(f"{name}: {value}\n", self._end) for name, value in stated.items()}
-        if not self._header:
-            header = ['msgid ""', 'msgstr ""', *lines.values(), "", ""]
-            return [Splice(0, 0, self._end.join(header))] if lines else []
-        field, splices = self._header.forms[0], []
-        for name, line in lines.items():
-            pattern = re.compile(rf'(?:(?<=")|(?<=\\n)){name}:(?:[^"\\]|\\[^n]|"\s*")*?(?:\\n|(?="\Z))')
-            if found := pattern.search(self._text, field.start, field.end):
-                splices.append(Splice(*found.span(), line[1:-1]))
-            else:
-                gap = '"\\n"' + self._end if field.text and not field.text.endswith("\n") else ""
-                splices.append(Splice(field.end, field.end, self._end + gap + line))
-        return splices
-
-
-def _locale(code: str) -> str:
-    """As gettext spells it."""
-    code = {"zh-Hant": "zh-TW", "zh-Hans": "zh-CN"}.get(code, code)
-    return code.replace("-Latn", "@latin").replace("-", "_")
+        return self.file.splice(splices + self._header.splices(stated), self.reading)

@@ -224,6 +224,7 @@ class GameSheet(Keyed):
     def _adopt(
         self, new: dict[int, list[Row]], source: Keyed, cells: dict[int, dict[int, str]]
     ) -> dict[int, list[Row]]:
+        """A line whose blank row is waiting goes into `cells`. Only the others are added."""
         added: dict[int, list[Row]] = defaultdict(list)
         for after, rows in new.items():
             for row in (self._aligned(row, source) for row in rows):

@@ -73,7 +73,7 @@ def _translate(element: Element) -> bool:
 
 def _check_languages(holder: Element, names: tuple[str, str], name: str, reading: Reading) -> None:
     for attribute, wanted in zip(names, (reading.sources, [reading.target]), strict=True):
-        if (stated := languages.tag(holder.get(attribute) or "")) and not languages.closest(stated, wanted):
+        if (stated := languages.declared(holder.get(attribute) or "")) and not languages.closest(stated, wanted):
             raise LorelingoError(f"{name} has {stated} where {', '.join(wanted)} is asked for.")
 
 

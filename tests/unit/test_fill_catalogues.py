@@ -45,6 +45,13 @@ def test_only_the_gap_of_a_po_file_changes(desk, finished, end):
     assert desk.fill("a.po", before) == after
 
 
+def test_a_header_that_names_no_language_is_believed_no_further(desk):
+    content = HEADER.replace("de", "LL") + '\r\n#, fuzzy\r\nmsgid "Oar"\r\nmsgstr "Ruder"\r\n'
+    desk.fill("a.po", content)
+    desk.review("Oar", state="ok")
+    assert desk.fill() == content.replace("#, fuzzy\r\n", "")
+
+
 def test_po_escapes_are_read(desk):
     path = desk.put("a.po", HEADER + '\nmsgid "a\\302\\240b\\x41\\a"\nmsgstr\n"x\\\\" "\\"y"\n')
     assert pairs(path) == [("a\u00a0bA\a", 'x\\"y')]
