@@ -30,7 +30,7 @@ class Database:
     def explained(self) -> Iterator[None]:
         try:
             yield
-        except (sqlite3.DatabaseError, zlib.error, json.JSONDecodeError) as error:
+        except (sqlite3.DatabaseError, zlib.error, json.JSONDecodeError, UnicodeDecodeError) as error:
             code = getattr(error, "sqlite_errorname", "")
             if isinstance(error, sqlite3.ProgrammingError):
                 raise
@@ -54,11 +54,19 @@ class Database:
             with self._db:
                 yield
 
+    def check(self) -> None:
+        """Damage is found before a file is written from what is left."""
+        with self.explained():
+            if (finding := self.execute("PRAGMA quick_check(1)").fetchone()[0]) != "ok":
+                raise sqlite3.DatabaseError(finding)
+
     def stored_format(self) -> int | None:
         """None for a new file."""
         with self.explained():
             has_tables = self.execute("SELECT 1 FROM sqlite_master").fetchone()
             stated = self.execute("SELECT format, target FROM about").fetchone() if has_tables else None
+            if stated and not isinstance(stated[0], int):
+                raise sqlite3.DatabaseError("no format")
         if stated and stated[0] not in (1, FORMAT):
             raise LorelingoError(
                 f"{self.path.name} has format {stated[0]}; this release reads up to {FORMAT}. Upgrade Lorelingo."

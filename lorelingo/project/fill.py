@@ -88,6 +88,7 @@ class Fill:
             raise LorelingoError(f"{name} cannot be read or written: {error.strerror or error}.") from error
 
     def _begin(self, project: Project) -> Review:
+        project.check()
         if (stored := project.stored_format()) is None:
             project.create()
         elif stored == 1:

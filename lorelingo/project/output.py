@@ -47,6 +47,8 @@ class Output:
         suffix = self.path.suffix.lower()
         if self.single and suffix in (".xlsx", ".zip") and suffix != source.suffix.lower():
             raise LorelingoError(f"The output has the type of the input, so its name must end in {source.suffix}.")
+        if self.path.exists() and not (self.path.is_file() or (self.path.is_dir() and not self._zipped)):
+            raise LorelingoError(f"{self.path} cannot be the output, as it is no ordinary file.")
         if not self.single and not self._zipped and self.path.is_file():
             raise LorelingoError(f"{self.path.name} is a file. The output must be a folder or a zip.")
 

@@ -1,8 +1,8 @@
 -- Format 2 of OUTPUT.journal. `about` and `drafts` are as in format 1, so each release can name the other's format.
 CREATE TABLE IF NOT EXISTS about (format INTEGER, target TEXT);
 -- What the model answered, by all that decides a draft.
-CREATE TABLE IF NOT EXISTS drafts (id TEXT PRIMARY KEY, result TEXT);
-CREATE TABLE settings (name TEXT PRIMARY KEY, value TEXT) WITHOUT ROWID;
+CREATE TABLE IF NOT EXISTS drafts (id TEXT PRIMARY KEY, result TEXT NOT NULL);
+CREATE TABLE settings (name TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID;
 
 -- `stamp` changes with the input, and is NULL once the input lacks the file. `version` rises with each change to a unit.
 CREATE TABLE files (name TEXT PRIMARY KEY, stamp TEXT, version INTEGER NOT NULL DEFAULT 0, facts TEXT) WITHOUT ROWID;
@@ -11,7 +11,8 @@ CREATE TABLE files (name TEXT PRIMARY KEY, stamp TEXT, version INTEGER NOT NULL 
 CREATE TABLE units (
     id INTEGER PRIMARY KEY, file TEXT, position INTEGER, key TEXT, name TEXT, context TEXT,
     source TEXT, fingerprint INTEGER, given TEXT, given_as TEXT, skip TEXT,
-    state TEXT, text TEXT, origin TEXT, revision INTEGER, written_at INTEGER, flags TEXT, doubt REAL, more TEXT
+    state TEXT, text TEXT, origin TEXT, revision INTEGER, written_at INTEGER,
+    flags TEXT NOT NULL, doubt REAL, more TEXT
 );
 CREATE INDEX units_in_order ON units (file, position);
 CREATE INDEX units_by_source ON units (fingerprint);

@@ -201,9 +201,9 @@ def _row(unit: Unit) -> tuple[object, ...]:
 
 
 def _unit(row: Sequence[Any]) -> Unit:
-    number, file, position, key, name, context, source, mark, given, given_as, skip, state, text, origin, *rest = row
-    revision, written_at, _, _, more = rest
     try:
+        number, file, position, key, name, context, source, mark, given, given_as, skip = row[:11]
+        state, text, origin, revision, written_at, _, _, more = row[11:]
         unit = Unit(file, key, source, mark, number, key if name is None else name, context, position)
         unit.given, unit.given_as, unit.skip = text if given is None else given, Event(given_as), skip and Skip[skip]
         unit.state, unit.text, unit.origin = State(state), text, Origin(origin)
@@ -213,5 +213,5 @@ def _unit(row: Sequence[Any]) -> Unit:
                 setattr(unit, field, value)
             unit.rules, unit.asides = Rules(*unit.rules), list(map(_change, unit.asides))
     except (ValueError, KeyError, TypeError, AttributeError) as error:
-        raise sqlite3.DatabaseError(f"unit {number}") from error
+        raise sqlite3.DatabaseError("a unit cannot be read") from error
     return unit

@@ -76,6 +76,13 @@ def test_a_full_disk_under_the_project(desk, monkeypatch):
     assert desk.text() == before
 
 
+@pytest.mark.skipif(os.name == "nt", reason="POSIX pipes")
+def test_a_pipe_or_a_device_is_not_replaced(desk):
+    os.mkfifo(desk.folder / "pipe")
+    with pytest.raises(LorelingoError, match="no ordinary file"):
+        desk.fill("a.csv", CSV, "pipe")
+
+
 def test_a_read_only_output(desk):
     before = desk.fill("a.csv", CSV)
     desk.output.chmod(0o444)
