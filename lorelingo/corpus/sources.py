@@ -26,7 +26,7 @@ def entries(inputs: Inputs, reading: Reading) -> Iterator[Entry]:
         if not dataset or Path(name).parent.is_dir() or Path(name).suffix.lower() in (*formats.MODULES, ".zip"):
             raise LorelingoError(f"There is no file or folder {name}.")
         yield from _dataset(dataset["id"], dataset["config"], reading)
-    known = {(source, text) for path in paths for source, text in drafts.unreviewed(path)}
+    known = set().union(*map(drafts.unreviewed, paths))
     for bundle in trees.bundles(paths, reading) if paths else ():
         for entry in trees.join(bundle.open(reading)):
             entry.group = entry.group or bundle.name

@@ -70,10 +70,11 @@ def _braces(text: str) -> Arguments:
         raise Invalid("it has a brace without its partner (a plain one is doubled)") from error
 
 
+BRACE_DIALECTS = ("python-brace", "csharp")
 DIALECTS: dict[str, Callable[[str], Arguments]] = {
     **dict.fromkeys(("c", "objc", "awk", "javascript", "java-printf", "lua", "perl", "php", "ruby", "tcl"), _c),
     "python": _python,
-    **dict.fromkeys(("python-brace", "csharp"), _braces),
+    **dict.fromkeys(BRACE_DIALECTS, _braces),
 }
 """By their names in a PO entry's flags. The languages that borrowed C's printf share its rules."""
 

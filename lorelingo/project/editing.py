@@ -35,7 +35,7 @@ def _code_fault(expected: list[str], found: list[str], unit: Unit) -> str | None
     cause = None
     if printf.arguments(one, "c") is not None:
         expected, found = ([code for code in codes if not _DIRECTIVE.fullmatch(code)] for codes in (expected, found))
-        is_checked = unit.rules.dialect and printf.DIALECTS[unit.rules.dialect] is not printf.DIALECTS["csharp"]
+        is_checked = unit.rules.dialect not in ("", *printf.BRACE_DIALECTS)  # by the file's own, stricter rules
         cause = None if is_checked else printf.mismatch(one, other, "c", unit.rules.may_omit)
         cause = CODES_DIFFER if cause and not other else cause
     fits = Counter(found) <= Counter(expected) if unit.rules.may_omit else Counter(found) == Counter(expected)
