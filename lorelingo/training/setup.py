@@ -19,8 +19,7 @@ from lorelingo.corpus.prepare import Prepared, line_key, prepare
 from lorelingo.errors import LorelingoError
 from lorelingo.families.spec import Spec
 from lorelingo.families.tokenizer import Tokenizer
-from lorelingo.formats import Reading
-from lorelingo.formats.files import files_in
+from lorelingo.formats import File, Reading
 from lorelingo.hub.pull import SHARED_FILES, locate
 from lorelingo.manifest import Manifest, Scheme
 from lorelingo.markup import Markup
@@ -100,7 +99,8 @@ class Run:
         free = ("max_minutes", "push", "public", "overwrite", "output", "checkpoint_seconds", "data", "glossary")
         settings = {key: value for key, value in asdict(self.recipe).items() if key not in free}
         data = [sources.digest(name, self.reading, without=self.folder) for name in self.recipe.data]
-        base = [file.digest() for file in files_in(Path(self.base))] if Path(self.base).is_dir() else []
+        # Only the model's own files, since the output may lie in a folder below them.
+        base = [File.at(path).digest() for path in sorted(Path(self.base).glob("[!.]*")) if path.is_file()]
         return storage.digest(settings, data, list(self.glossary()), base)
 
 

@@ -131,6 +131,20 @@ def test_a_run_resumes_only_on_the_same_data_and_glossary(tmp_path, changed):
     assert not setup.claim(run(overwrite=True)) and not run().work.exists()
 
 
+def test_a_run_inside_its_bases_folder_resumes_until_the_base_changes(tmp_path):
+    def identity():
+        given = {"base": tmp_path / "base", "data": [tmp_path / "a.tsv"], "output": tmp_path / "base/out"}
+        return setup.Run.of(Recipe(source="en", target="de", **given)).identity
+
+    for name in ("a.tsv", "base/config.json"):
+        storage.write_file(tmp_path / name, "one")
+    first = identity()
+    storage.write_file(tmp_path / "base/out/local/work/checkpoint.pt", b"")
+    assert identity() == first
+    storage.write_file(tmp_path / "base/config.json", "two")
+    assert identity() != first
+
+
 def test_two_processes_match_one(cli, base, corpora, tmp_path):
     launch = [
         sys.executable,
