@@ -8,7 +8,7 @@ import torch
 import transformers
 
 from lorelingo import orthography
-from lorelingo.engines.cpu import workers
+from lorelingo.engines.onnx.engine import workers
 from lorelingo.hub.pull import locate
 
 Translate = Callable[[Sequence[str]], list[str]]

@@ -57,17 +57,16 @@ def fixed_length(marian: str, test: TestSet, rounds: int, length: int = 24) -> N
     """Random weights have no real confidence or end, so this times one pass of the engine."""
     from unittest.mock import patch
 
-    from lorelingo.engines.interface import USUAL, Search
-    from lorelingo.families.tokenizer import Prompt
+    from lorelingo.backends.interface import USUAL, Search, Segment
 
     with tempfile.TemporaryDirectory() as folder:
         model = opus_sized(marian, Path(folder))
-        decoder = Translator.load(model, "ja", "zh-Hans").system.decoder
+        backend = Translator.load(model, "ja", "zh-Hans").system.backend
         peer = peers.ctranslate(model, ">>cmn_Hans<< ", 2, min_decoding_length=length, max_decoding_length=length)
-        prompts = [Prompt((line,)) for line in test.sources]
+        segments = list(map(Segment, test.sources))
 
         def one_pass(search: Search) -> list[str]:
-            return [drafts[0].text for drafts in decoder.generate(prompts, search)]
+            return [drafts[0].text for drafts in backend.generate(segments, search)]
 
         with patch("lorelingo.engines.onnx.engine.output_limit", return_value=length):
             systems: dict[str, Callable[[], list[str]]] = {

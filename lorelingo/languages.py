@@ -1,4 +1,4 @@
-"""Language codes and their spellings. Names, scripts and plural rules come from CLDR, through Babel."""
+"""Language codes and their spellings. Names, scripts, plural rules and text length come from CLDR, through Babel."""
 
 import gettext
 import re
@@ -6,6 +6,8 @@ import unicodedata
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from functools import cache, lru_cache
+from statistics import fmean
+from typing import Any
 
 import regex
 from babel import Locale, localedata
@@ -20,6 +22,7 @@ COMMON = (
 """What the app offers in its lists. Any other language can be typed."""
 KANA = regex.compile(r"[ぁ-ゖァ-ヺ]")
 CJK = r"\p{Han}\p{Hiragana}\p{Katakana}ー々"
+_NOT_LETTERS = regex.compile(r"\P{L}+")
 
 _CUSTOMARY = {
     "zh-Hant": "zh-hant tw tc cht zht zh-tw zh-cht cmn-hant zho-hant tchinese traditional traditional-chinese "
@@ -255,6 +258,16 @@ def is_cjk(code: str) -> bool:
     return base(code) in ("zh", "ja", "yue", "lzh")
 
 
+def marks_sentences(code: str) -> bool:
+    """Whether its sentences end in a stop. In Thai and Lao they end in a space."""
+    return _script(code) not in ("Thai", "Laoo")
+
+
+def gap(code: str) -> str:
+    """What stands between two sentences."""
+    return "" if is_cjk(code) else " "
+
+
 @cache
 def letters(code: str) -> "regex.Pattern[str]":
     """Matches a run of letters of the language's scripts."""
@@ -269,13 +282,20 @@ def sample_letters(code: str) -> str:
     return "".join(samples.get(script, "") for script in scripts(code))
 
 
+def script_share(text: str, code: str) -> float:
+    """How much of a text's letters is in the language's scripts. A CJK character counts for three Latin ones."""
+    return _letter_bytes("".join(letters(code).findall(text))) / (_letter_bytes(text) or 1)
+
+
+def _letter_bytes(text: str) -> int:
+    return len(_NOT_LETTERS.sub("", text).encode())
+
+
 def resemblance(text: str, code: str, by_words: bool = False) -> float:
     """From 0 to 1, how much a sample looks like the language: by its script and, if asked, by a dictionary."""
-    text = text[:4000]
-    total = weight("".join(regex.findall(r"\p{L}+", text))) or 1
-    share = weight("".join(letters(code).findall(text))) / total
+    share = script_share(text := text[:4000], code)
     if is_cjk(code):
-        has_kana = weight("".join(KANA.findall(text))) > 0.1 * total
+        has_kana = _letter_bytes("".join(KANA.findall(text))) > 0.1 * _letter_bytes(text)
         return share if has_kana == (code == "ja") else share / 2
     if by_words and share:
         import simplemma
@@ -285,6 +305,42 @@ def resemblance(text: str, code: str, by_words: bool = False) -> float:
     return share
 
 
-def weight(text: str) -> float:
-    """A length that is comparable across scripts: a CJK character says about as much as three Latin ones."""
-    return len(text.encode("utf-8", "replace"))
+def length(text: str, code: str) -> float:
+    """How much a text says, as the characters that English would take for it."""
+    if "Latin" in scripts(code):
+        return len(text) / _verbosity(code)
+    borrowed = len(text.encode("ascii", "ignore")) - text.count(" ") * (not is_cjk(code))  # names, numbers, codes
+    return borrowed + (len(text) - borrowed) / _verbosity(code)
+
+
+def length_ratio(source: str, language: str, text: str, target: str, slack: float = 12) -> float:
+    """A translation's length, where 1 is usual for the pair. `slack` is added to both, since short lines vary more."""
+    return (length(text, target) + slack) / (length(source, language) + slack)
+
+
+@lru_cache(maxsize=256)
+def _verbosity(code: str) -> float:
+    """The language's characters for each of English, from the phrases that CLDR has in both."""
+    names = (f"{base(code)}_{_script(code)}", _current(base(code)))
+    if not (name := next(filter(localedata.exists, names), None)) or name == "en_Latn":
+        return 1.0
+    ratios = (
+        sum(len(own[key]) for key in shared) / sum(len(english[key]) for key in shared)
+        for own, english in zip(_phrases(name), _phrases("en"), strict=True)
+        if (shared := own.keys() & english.keys())
+    )
+    return fmean(list(ratios) or [1.0])
+
+
+@cache
+def _phrases(name: str) -> tuple[dict[Any, str], ...]:
+    """Countries, amounts of each unit, and times such as "in 5 days"."""
+    data = localedata.LocaleDataDict(localedata.load(name))  # type: ignore[arg-type]
+    amounts = {unit: forms.get("long") for unit, forms in data["unit_patterns"].items()}
+    times = {(unit, way): ways.get(way) for unit, ways in data["date_fields"].items() for way in ("past", "future")}
+    times = {key: forms for key, forms in times.items() if "-" not in key[0]}  # not the abbreviated ones
+    spelled = (
+        {key: forms["other"].replace("{0}", "") for key, forms in group.items() if forms and "other" in forms}
+        for group in (amounts, times)
+    )
+    return dict(data["territories"]), *spelled

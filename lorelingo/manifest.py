@@ -64,10 +64,6 @@ class Manifest:
     scores: list[dict[str, Any]] = field(default_factory=list)
     """The baseline's scores on held-out lines, then this model's."""
 
-    @property
-    def improved(self) -> bool:
-        return len(self.scores) < 2 or self.scores[1]["chrf"] > self.scores[0]["chrf"]
-
     def save(self, folder: Path) -> None:
         storage.write_file(folder / MANIFEST, self.to_json())
 

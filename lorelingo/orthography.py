@@ -11,6 +11,8 @@ from lorelingo import languages
 
 HELD = "\U000f0000-\U000ffffd"
 """Private-use characters. Inside the translator each holds the place of a code or a term."""
+GAP = "\ufffd"
+"""Stands where a model wanted a character that its vocabulary lacks."""
 
 _FROM_SIMPLIFIED = {"zh-Hant": "s2tw", "zh-HK": "s2hk"}
 _FROM_TRADITIONAL = {"zh-Hant": "t2tw", "zh-HK": "t2hk", "zh-Hans": "t2s"}

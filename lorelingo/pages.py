@@ -31,4 +31,4 @@ def _environment() -> jinja2.Environment:
 def render(template: str, whole_page: bool = False, locale: str = "en", **values: Any) -> str:
     """A fragment for the app or, with `whole_page`, a file that stands alone."""
     found = _environment().get_template("page.html" if whole_page else f"{template}.html")
-    return found.render(part=f"{template}.html", _=partial(phrase, locale), **values)
+    return found.render(part=f"{template}.html", _=partial(phrase, locale), locale=locale, **values)

@@ -4,17 +4,19 @@ import hashlib
 import os
 import shutil
 import uuid
-from collections.abc import Iterable, Iterator
+import zlib
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from lorelingo.errors import LorelingoError
 
 DATA = Path(__file__).parent / "data"
+_CHECKSUM = "checksum"
 
 
 def cache_folder() -> Path:
-    """Holds only what can be made again: converted models and the last commit seen of each repo."""
+    """Holds only what can be made again: converted models, word lists, and each repo's last commit."""
     default = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "lorelingo"
     return Path(os.environ.get("LORELINGO_CACHE") or default)
 
@@ -49,6 +51,32 @@ def staged(path: Path) -> Iterator[Path]:
             shutil.rmtree(scratch)
         else:
             scratch.unlink(missing_ok=True)
+
+
+def cached(kind: str, key: object, write: Callable[[Path], None]) -> Path:
+    """A folder of the cache, which `write` fills if it is absent, or no longer holds what was written."""
+    from filelock import FileLock
+
+    folder = cache_folder() / kind / digest(key)
+    folder.parent.mkdir(parents=True, exist_ok=True)
+    with FileLock(folder.with_suffix(".lock")):
+        if not (folder / _CHECKSUM).is_file() or (folder / _CHECKSUM).read_bytes() != _checksum(folder):
+            shutil.rmtree(folder, ignore_errors=True)
+            with staged(folder) as scratch:
+                scratch.mkdir()
+                write(scratch)
+                (scratch / _CHECKSUM).write_bytes(_checksum(scratch))
+    return folder
+
+
+def _checksum(folder: Path) -> bytes:
+    """CRC-32, because it runs at every start, and guards only against accidents."""
+    total = 0
+    for path in sorted(path for path in folder.iterdir() if path.name != _CHECKSUM):
+        with path.open("rb") as file:
+            while chunk := file.read(1 << 20):
+                total = zlib.crc32(chunk, total)
+    return b"%08x" % total
 
 
 @contextmanager

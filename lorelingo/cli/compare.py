@@ -11,12 +11,9 @@ from lorelingo.evaluation import report
 from lorelingo.evaluation.compare import Comparison, Output, run
 from lorelingo.evaluation.testset import TestSet
 from lorelingo.hub.pull import locate
-from lorelingo.terms import files
-from lorelingo.terms.glossary import Glossary
 
 _COLUMNS = {"bleu": "BLEU", "bleu_interval": "±", "chrf": "chrF", "chrf++": "chrF++", "ter": "TER"}
 _COLUMNS |= {"rougeL": "ROUGE-L", "exact_match": "Exact", "term_rate": "Terms", "lines_per_second": "Lines/s"}
-_VERDICTS = {"better": "is better than", "worse": "is worse than", "unclear": "cannot be told apart from"}
 
 
 def compare(options: Namespace) -> None:
@@ -27,7 +24,7 @@ def compare(options: Namespace) -> None:
     reading = shared.reading(options)
     test = TestSet.read(options.testset, reading)
     pasted = [Output(str(path), test.read_outputs(path)) for path in options.hypothesis]
-    glossary = files.read(options.glossary, reading).glossary if options.glossary else Glossary()
+    glossary = shared.glossary(options)
     outputs = []
     for model in options.model:
         translator = shared.translator(options, model)
@@ -57,8 +54,5 @@ def _table(comparison: Comparison) -> str:
     for scores in systems:
         cells = ("-" if scores[key] is None else f"{scores[key]:.1f}" for key in _COLUMNS)
         lines.append("".join(f"{cell:>8}" for cell in cells) + f"  {scores['name']}")
-    lines.append("")
-    for number, scores in enumerate(systems[1:], 1):
-        verdict = _VERDICTS[comparison.verdict(number)]
-        lines.append(f"By BLEU, {scores['name']} {verdict} {systems[0]['name']} (p = {scores['p_value']:.3f}).")
+    lines += ["", *(verdict.words() for verdict in comparison.verdicts)]
     return "\n".join(lines + [f"{metric}: {signature}" for metric, signature in systems[0]["signatures"].items()])

@@ -12,12 +12,11 @@ def prepare(options: Namespace) -> None:
     from lorelingo.corpus.cleaning import Filters
     from lorelingo.corpus.prepare import REPORT, prepare
     from lorelingo.hub.pull import locate
-    from lorelingo.markup import Markup
 
     names = ("max_length", "max_ratio", "expand_contractions", "min_similarity")
     given = {name: value for name in names if (value := getattr(options, name)) is not None}
     base = locate(options.base).tokenizer() if options.base else None
-    filters = Filters(**given, markup=Markup(options.patterns or ()))
+    filters = Filters(**given, markup=shared.markup(options))
     report = prepare(options.inputs, shared.reading(options), options.output, filters, options.seed, base)
     print(report.summary(), f"See {options.output / REPORT}.")
 

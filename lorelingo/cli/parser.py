@@ -34,19 +34,22 @@ def _files(command: argparse.ArgumentParser) -> None:
     )
 
 
-def _patterns(command: argparse.ArgumentParser) -> None:
+def _markup(command: argparse.ArgumentParser) -> None:
     command.add_argument(
         "--pattern", dest="patterns", action="append", metavar="REGEX", help="another kind of code to protect"
+    )
+    command.add_argument(
+        "--dialect", dest="dialects", action="append", metavar="NAME", help="the game's engine, such as renpy"
     )
 
 
 def _translating(command: argparse.ArgumentParser) -> None:
     command.add_argument("--glossary", type=Path, metavar="FILE", help="terms, which go before an adapter's own")
-    command.add_argument("--engine", default="auto", help="auto, onnx, ctranslate2, ctranslate2-float32 or torch")
+    command.add_argument("--engine", default="auto", help="auto, onnx or torch")
     command.add_argument(
         "--beams", type=int, metavar="N", help="a fixed width (default: 2 where the model is unsure, else 1)"
     )
-    _patterns(command)
+    _markup(command)
 
 
 def _serving(command: argparse.ArgumentParser) -> None:
@@ -74,6 +77,17 @@ def build() -> argparse.ArgumentParser:
     _translating(command)
     _files(command)
 
+    command = _command(commands, "check", "check.check", "Find faults in translations. Exits with 1 if there are any.")
+    command.add_argument("inputs", nargs="+", type=Path, metavar="INPUT", help="bilingual files, folders or zips")
+    _languages(command, required=True)
+    command.add_argument("--glossary", type=Path, metavar="FILE", help="terms that the translations must use")
+    command.add_argument(
+        "--ignore", action="append", default=[], metavar="FLAG", help="a flag not to report, such as inconsistent"
+    )
+    command.add_argument("--json", action="store_true")
+    _markup(command)
+    _files(command)
+
     command = _command(commands, "prepare", "files.prepare", "Clean a corpus and split it for training.")
     command.add_argument("inputs", nargs="+", metavar="INPUT", help="files, folders, zips or Hub datasets")
     command.add_argument("-o", "--output", type=Path, required=True, metavar="DIR")
@@ -86,7 +100,7 @@ def build() -> argparse.ArgumentParser:
     command.add_argument(
         "--min-similarity", type=float, metavar="S", help="drop pairs whose meanings are less alike; try 0.5"
     )
-    _patterns(command)
+    _markup(command)
     _files(command)
 
     command = _command(
@@ -109,7 +123,7 @@ def build() -> argparse.ArgumentParser:
     command.add_argument("--public", action="store_true", default=None, help="make a new repo public")
     command.add_argument("--overwrite", action="store_true", default=None, help="replace another model or run in DIR")
     command.add_argument("--set", action="append", default=[], metavar="KEY=VALUE", help="any setting of a recipe")
-    _patterns(command)
+    _markup(command)
     _files(command)
 
     command = _command(

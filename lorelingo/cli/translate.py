@@ -45,9 +45,7 @@ def translate(options: Namespace) -> None:
         for batch in _prompted(f"{','.join(sources)}→{translator.target}> ") if sys.stdin.isatty() else _piped():
             show(translator.translate([line_of(*line) for line in batch], beams=options.beams))
     if flagged and not options.jsonl:
-        shared.say(
-            "To check: " + ", ".join(f"{count} {flag.replace('_', ' ')}" for flag, count in flagged.most_common()) + "."
-        )
+        shared.say(f"To check: {shared.tally(flagged)}.")
 
 
 def _prompted(prompt: str) -> Iterator[list[tuple[int, str]]]:

@@ -35,6 +35,8 @@ _CONTRACTIONS = [
     )
 ]
 _NOT_LETTERS = regex.compile(r"\P{L}+")
+_LEAST_OWN_SCRIPT = 0.3
+"""Names and loanwords may make up most of a line."""
 
 
 @dataclass(frozen=True)
@@ -42,7 +44,7 @@ class Filters:
     max_length: int = 2000
     """In characters, without codes."""
     max_ratio: float = 3.0
-    """Of the two sides' lengths in UTF-8 bytes."""
+    """Of the two sides' lengths, by what is usual for their languages."""
     expand_contractions: bool = False
     min_similarity: float | None = None
     markup: Markup = field(default=MARKUP, repr=False)
@@ -108,9 +110,8 @@ class Cleaner:
             return "stray backslash"
         if len(_QUOTE.findall(words)) % 2:
             return "unbalanced quotes"
-        foreign = languages.weight(languages.letters(language).sub("", letters))
         kana = language.startswith("zh") and 5 * len(languages.KANA.findall(letters)) > len(letters)
-        return "wrong script" if kana or foreign > 0.7 * languages.weight(letters) else None
+        return "wrong script" if kana or languages.script_share(letters, language) < _LEAST_OWN_SCRIPT else None
 
     def _pair_fault(self, text: str, words: str, language: str, target: str, target_words: str) -> str | None:
         is_name = (
@@ -120,7 +121,7 @@ class Cleaner:
         )
         if text == target and not is_name:
             return "untranslated"
-        ratio = (languages.weight(words) + 12) / (languages.weight(target_words) + 12)
+        ratio = languages.length_ratio(words, language, target_words, self.target)
         if max(ratio, 1 / ratio) > self.filters.max_ratio:
             return "ratio"
         same = (words == text and target_words == target) or self.filters.markup.same_codes(text, target)

@@ -16,15 +16,17 @@ class Search:
     """If set, no run of this many tokens comes twice."""
     lean: bool = False
     """Whether an engine that can may narrow the beam wherever the model is sure."""
+    gaps: bool = False
+    """Whether the model may write `<unk>` for a character that its vocabulary lacks."""
 
 
-USUAL = Search(beams=2, lean=True)
+USUAL = Search(beams=2, lean=True, gaps=True)
 
 
 class Hypothesis(NamedTuple):
     ids: Ids
     score: float
-    """The mean log-probability of its tokens."""
+    """The mean log-probability of the tokens that the model chose."""
     finished: bool
 
 
@@ -32,10 +34,11 @@ class Engine(Protocol):
     size: int
     """Bytes of weights in memory."""
 
-    def generate(self, inputs: Sequence[Ids], search: Search) -> list[list[Hypothesis]]: ...
+    def generate(self, inputs: Sequence[Ids], search: Search, openings: Sequence[Ids] = ()) -> list[list[Hypothesis]]:
+        """Each input's hypotheses, the best first. With `openings`, each begins with the tokens given for its input."""
 
-    def score(self, inputs: Sequence[Ids], outputs: Sequence[Ids]) -> list[float]:
-        """The mean log-probability of each output, which is given without its end token."""
+    def score(self, inputs: Sequence[Ids], outputs: Sequence[Sequence[Ids]]) -> list[list[float]]:
+        """The log-probability of each of an input's outputs. One with no end token is scored as a beginning."""
 
 
 def batches(inputs: Sequence[Ids], rows: int, tokens: int) -> Iterator[list[int]]:

@@ -2,7 +2,9 @@
 
 import os
 from collections.abc import Callable, Sequence
+from itertools import chain
 from pathlib import Path
+from statistics import fmean
 from typing import Any
 
 import torch
@@ -30,16 +32,16 @@ class TorchEngine:
         model = models.load(tokenizer, adapter)
         return cls(model if _ZERO_GPU else model.to(best_device()), tokenizer)
 
-    def generate(self, inputs: Sequence[Ids], search: Search) -> list[list[Hypothesis]]:
-        return _run(_generate, self.model, self._limits, inputs, search)
+    def generate(self, inputs: Sequence[Ids], search: Search, openings: Sequence[Ids] = ()) -> list[list[Hypothesis]]:
+        tokenizer = self.tokenizer
+        banned = tokenizer.banned + [tokenizer.unk] * (not search.gaps)
+        openings = openings or [[] for _ in inputs]
+        return _run(_generate, self.model, banned, tokenizer.spec.max_tokens, inputs, openings, search)
 
-    def score(self, inputs: Sequence[Ids], outputs: Sequence[Ids]) -> list[float]:
-        ended = [[*output, self.tokenizer.eos] for output in outputs]
-        return _run(_score, self.model, inputs, ended)
-
-    @property
-    def _limits(self) -> tuple[list[int], int]:
-        return self.tokenizer.banned, self.tokenizer.spec.max_tokens
+    def score(self, inputs: Sequence[Ids], outputs: Sequence[Sequence[Ids]]) -> list[list[float]]:
+        repeated = [ids for ids, own in zip(inputs, outputs, strict=True) for _ in own]
+        scores = iter(_run(_token_scores, self.model, repeated, list(chain.from_iterable(outputs))))
+        return [[sum(next(scores)) for _ in own] for own in outputs]
 
 
 def _run(work: Callable[..., Any], model: models.Model, *arguments: Any) -> Any:
@@ -60,10 +62,22 @@ def _budget(model: models.Model, cost: int) -> tuple[int, int]:
     return max(1, rows // cost), tokens // cost
 
 
+def _forcing(openings: Sequence[Ids]) -> Callable[[torch.Tensor, torch.Tensor], torch.Tensor]:
+    """A logits processor that leaves each row only the next token of its input's opening."""
+
+    def force(written: torch.Tensor, scores: torch.Tensor) -> torch.Tensor:
+        step = written.shape[1] - 1
+        for beams, opening in zip(scores.view(len(openings), -1, scores.shape[1]), openings, strict=True):
+            if step < len(opening):
+                beams.fill_(-torch.inf)[:, opening[step]] = 0
+        return scores
+
+    return force
+
+
 def _generate(
-    model: models.Model, limits: tuple[list[int], int], inputs: Sequence[Ids], search: Search
+    model: models.Model, banned: Ids, most: int, inputs: Sequence[Ids], openings: Sequence[Ids], search: Search
 ) -> list[list[Hypothesis]]:
-    banned, most = limits
     pad, eos = model.config.pad_token_id, model.config.eos_token_id
     owners: list[int] = []
     outputs: list[Ids] = []
@@ -79,18 +93,23 @@ def _generate(
             num_return_sequences=search.count,
             no_repeat_ngram_size=search.no_repeat,
             suppress_tokens=banned,
+            logits_processor=[_forcing([openings[index] for index in batch])] if any(openings) else None,
         )[:, 1:].tolist()
         owners += [index for index in batch for _ in range(search.count)]
         outputs += [ids[: ids.index(eos) + 1] if eos in ids else ids for ids in sequences]
     results: list[list[Hypothesis]] = [[] for _ in inputs]
-    for owner, ids, score in zip(owners, outputs, _score(model, [inputs[n] for n in owners], outputs), strict=True):
+    for owner, ids, own in zip(
+        owners, outputs, _token_scores(model, [inputs[n] for n in owners], outputs), strict=True
+    ):
+        score = fmean(own[len(openings[owner]) :] or own)
         results[owner].append(Hypothesis(ids[:-1] if ids[-1] == eos else ids, score, ids[-1] == eos))
     return results
 
 
-def _score(model: models.Model, inputs: Sequence[Ids], outputs: Sequence[Ids]) -> list[float]:
+def _token_scores(model: models.Model, inputs: Sequence[Ids], outputs: Sequence[Ids]) -> list[list[float]]:
+    """The log-probability of each token of each output."""
     pad = model.config.pad_token_id
-    scores = [0.0] * len(inputs)
+    scores: list[list[float]] = [[] for _ in inputs]
     for batch in batches(outputs, *_budget(model, 2 + model.config.vocab_size // 20_000)):
         padded = models.pad([inputs[index] for index in batch], pad, model.device)
         labels = models.pad([outputs[index] for index in batch], pad, model.device)
@@ -99,7 +118,6 @@ def _score(model: models.Model, inputs: Sequence[Ids], outputs: Sequence[Ids]) -
         losses = torch.nn.functional.cross_entropy(
             logits.flatten(0, 1).float(), labels.flatten(), ignore_index=pad, reduction="none"
         )
-        means = -losses.view_as(labels).sum(1) / (labels != pad).sum(1)
-        for index, mean in zip(batch, means.tolist(), strict=True):
-            scores[index] = mean
+        for index, row in zip(batch, (-losses.view_as(labels)).tolist(), strict=True):
+            scores[index] = row[: len(outputs[index])]
     return scores

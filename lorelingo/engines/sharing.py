@@ -17,9 +17,9 @@ class SharedEngine:
         self._changed = threading.Condition()
         self._busy = False
 
-    def generate(self, inputs: Sequence[Ids], search: Search) -> list[list[Hypothesis]]:
-        if not 0 < len(inputs) <= _SMALL:
-            return self._engine.generate(inputs, search) if inputs else []
+    def generate(self, inputs: Sequence[Ids], search: Search, openings: Sequence[Ids] = ()) -> list[list[Hypothesis]]:
+        if openings or not 0 < len(inputs) <= _SMALL:
+            return self._engine.generate(inputs, search, openings) if inputs else []
         answer: Future[list[list[Hypothesis]]] = Future()
         with self._changed:
             self._waiting.append((inputs, search, answer))
@@ -42,5 +42,5 @@ class SharedEngine:
                 self._changed.notify_all()
         return answer.result()
 
-    def score(self, inputs: Sequence[Ids], outputs: Sequence[Ids]) -> list[float]:
+    def score(self, inputs: Sequence[Ids], outputs: Sequence[Sequence[Ids]]) -> list[list[float]]:
         return self._engine.score(inputs, outputs) if inputs else []

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from lorelingo import languages, manifest, metrics
+from lorelingo import languages, manifest, metrics, verdict
 from lorelingo.corpus.prepare import line_key
 from lorelingo.errors import LorelingoError
 from lorelingo.evaluation import order
@@ -17,7 +17,6 @@ from lorelingo.terms.glossary import Glossary
 from lorelingo.translator import Translator
 
 TINY = 100
-SIGNIFICANT = 0.05
 
 
 @dataclass(frozen=True)
@@ -60,12 +59,10 @@ class Comparison:
         """Each system's chrF on each line."""
         return [metrics.sentence_chrf(output.texts, self.test.references) for output in self.outputs]
 
-    def verdict(self, number: int) -> str:
-        """ "better", "worse" or "unclear": what the bootstrap says of a system's BLEU against the baseline's."""
-        scores = self.systems[number]
-        if scores["p_value"] is None or scores["p_value"] >= SIGNIFICANT:
-            return "unclear"
-        return "better" if scores["bleu"] > self.systems[0]["bleu"] else "worse"
+    @property
+    def verdicts(self) -> list[verdict.Verdict]:
+        """On each system after the baseline."""
+        return [verdict.of(self.systems, number) for number in range(1, len(self.systems))]
 
     @cached_property
     def warnings(self) -> list[str]:

@@ -52,7 +52,7 @@ def _best_run(ours: list[Grams], theirs: list[Grams], own: list[float], offset: 
 
 def unrelated_lengths(sources: Sequence[str], references: Sequence[str]) -> bool:
     """Long lines have long translations. This holds however weak the systems are."""
-    one, other = ([languages.weight(text) ** 0.5 for text in side] for side in (sources, references))
+    one, other = ([len(text) ** 0.5 for text in side] for side in (sources, references))
     try:
         return len(one) >= 50 and max(one) > 1.6 * min(one) and correlation(one, other) < 0.25
     except StatisticsError:  # all of one length

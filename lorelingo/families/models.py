@@ -1,11 +1,9 @@
-"""Loading and running each family's torch model."""
+"""Loading a torch model of any family, with its adapter and its vocabulary."""
 
 import os
-import re
 import warnings
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
 
 import torch
 import transformers
@@ -14,12 +12,10 @@ from torch import nn
 
 from lorelingo import manifest
 from lorelingo.errors import LorelingoError, first_line
-from lorelingo.families.lstm import LstmModel
-from lorelingo.families.spec import CLASS_NAMES, Spec, read_json
+from lorelingo.families.family import Model
+from lorelingo.families.files import read_json
+from lorelingo.families.spec import Spec
 from lorelingo.families.tokenizer import Tokenizer
-
-Model = Any
-"""A transformers model of one of the families."""
 
 # These settings can make the libraries import or fetch code, so they are never taken from a repo.
 _UNTRUSTED_SETTINGS = ("auto_map", "quantization_config", "attn_implementation", "transformers_weights")
@@ -37,13 +33,10 @@ transformers.logging.disable_progress_bar()
 
 def load_stock(spec: Spec, dropout: float = 0.0) -> Model:
     """The model as its files hold it, in float32."""
-    model_class = LstmModel if spec.family == "lstm" else getattr(transformers, CLASS_NAMES[spec.family])
-    settings = {key: value for key, value in spec.config.items() if key[0] != "_" and key not in _UNTRUSTED_SETTINGS}
-    settings |= {"dropout_rate": dropout} if spec.is_t5 else {"dropout": dropout}
-    if not settings.get("scale_decoder_outputs", True):
-        settings["tie_word_embeddings"] = False  # how T5's config is told not to scale
+    model_class = spec.family.model_class()
+    trusted = {key: value for key, value in spec.config.items() if key[0] != "_" and key not in _UNTRUSTED_SETTINGS}
     try:
-        config = model_class.config_class(**settings)
+        config = model_class.config_class(**spec.family.settings(trusted, dropout))
         model, found = model_class.from_pretrained(
             spec.folder, config=config, dtype=torch.float32, weights_only=True, output_loading_info=True
         )
@@ -112,7 +105,7 @@ def _select_rows(model: Model, tokenizer: Tokenizer) -> None:
     weight = nn.Parameter(selected["embedding"])
     for module in embeddings(model):
         module.weight, module.num_embeddings = weight, len(rows)
-        module.padding_idx = None if tokenizer.spec.is_t5 else tokenizer.pad
+        module.padding_idx = tokenizer.pad if tokenizer.spec.family.pad_is_last else None
     model.lm_head.weight = nn.Parameter(selected["head"]) if "head" in selected else weight
     model.lm_head.out_features = len(rows)
     if "bias" in selected:
@@ -120,23 +113,7 @@ def _select_rows(model: Model, tokenizer: Tokenizer) -> None:
         model.config.decoder_vocab_size = len(rows)
     special = {"pad_token_id": tokenizer.pad, "decoder_start_token_id": tokenizer.pad, "eos_token_id": tokenizer.eos}
     model.config.update({"vocab_size": len(rows), **special})
-    model.generation_config = transformers.GenerationConfig(**special, use_cache=tokenizer.spec.family != "lstm")
-
-
-def hidden_states(model: Model, inputs: torch.Tensor, mask: torch.Tensor, previous: torch.Tensor) -> torch.Tensor:
-    """What the output layer would be given, so that callers can spend it on only the rows that they need."""
-    encoded = model.get_encoder()(input_ids=inputs, attention_mask=mask).last_hidden_state
-    if isinstance(model, LstmModel):
-        return model.decode(encoded, mask, previous)
-    states = model.get_decoder()(
-        input_ids=previous, encoder_hidden_states=encoded, encoder_attention_mask=mask, use_cache=False
-    ).last_hidden_state
-    return states * output_scale(model)
-
-
-def output_scale(model: Model) -> float:
-    """What the decoder's states are multiplied by before the output layer."""
-    return model.config.d_model**-0.5 if model.config.model_type == "t5" and model.config.scale_decoder_outputs else 1.0
+    model.generation_config = transformers.GenerationConfig(**special, use_cache=tokenizer.spec.family.caches_attention)
 
 
 def pad(rows: Sequence[Sequence[int]], value: int, device: torch.device) -> torch.Tensor:
@@ -153,11 +130,3 @@ def has_bf16(device: torch.device) -> bool:
 
 def fastest_type(device: torch.device) -> torch.dtype:
     return torch.bfloat16 if has_bf16(device) else torch.float32
-
-
-def adapted_layers(model: Model) -> list[str]:
-    """The layers that get LoRA weights. Leaving out the encoder's lowest third spares the backward pass through it."""
-    names = [name for name, module in model.named_modules() if isinstance(module, nn.Linear) and name != "lm_head"]
-    depths = {name: int(found[1]) for name in names if (found := re.search(r"encoder\.(?:block|layers)\.(\d+)", name))}
-    lowest = (max(depths.values(), default=0) + 1) // 3 if len(set(depths.values())) > 3 else 0
-    return [name for name in names if depths.get(name, lowest) >= lowest]

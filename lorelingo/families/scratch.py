@@ -9,7 +9,7 @@ import sentencepiece
 import torch
 from transformers import MarianConfig, MarianMTModel
 
-from lorelingo.families.lstm import LstmConfig, LstmModel
+from lorelingo.families.recurrent import LstmConfig, LstmModel
 
 _CHARACTERS_PER_PIECE = 300
 """With more pieces than its corpus can teach, a model memorises them."""

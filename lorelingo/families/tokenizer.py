@@ -5,24 +5,24 @@ vocabulary lacks is spelled by its characters, and it can tell which characters 
 """
 
 import unicodedata
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from pathlib import Path
 from typing import Literal
 
 import regex
-import sentencepiece
 
 from lorelingo.errors import LorelingoError, first_line
-from lorelingo.families.spec import Spec, read_json
+from lorelingo.families.spec import Spec
+from lorelingo.families.vocabulary import BYTE_PIECE
 from lorelingo.manifest import Scheme
+from lorelingo.orthography import GAP
 
 Side = Literal["source", "target"]
 SPACE = "▁"
 NEW_ROW = -1
 _CONTROL = regex.compile(r"</?s>|<pad>|<unk>|>>\w+<<")
-_SENTINEL = regex.compile(r"▁?<extra_id_\d+>|<0x[0-9A-F]{2}>")
+_SENTINEL = regex.compile(rf"▁?<extra_id_\d+>|{BYTE_PIECE.pattern}")
 _PLAINER = str.maketrans("’‘“”„«»—–―─‐‑「」『』、。", '\'\'"""""------"""",.')
 
 
@@ -42,50 +42,20 @@ class Prompt:
     """The same sentence in the second source language."""
 
 
-@dataclass(frozen=True)
-class _Splitter:
-    pieces: list[str]
-    split: Callable[[str], list[str]]
-
-
-def _sentencepiece(path: Path) -> _Splitter:
-    model = sentencepiece.SentencePieceProcessor(model_proto=path.read_bytes())
-    return _Splitter(model.id_to_piece(list(range(len(model)))), lambda text: model.encode(text, out_type=str))
-
-
-def _tokenizer_json(path: Path) -> _Splitter:
-    import tokenizers
-
-    model = tokenizers.Tokenizer.from_file(str(path))
-    model.no_truncation()
-    model.no_padding()
-    pieces = [model.id_to_token(index) or "" for index in range(model.get_vocab_size())]
-    return _Splitter(pieces, lambda text: model.encode(text, add_special_tokens=False).tokens)
-
-
-def _read(spec: Spec) -> tuple[dict[Side, _Splitter], list[str]]:
-    """The two sides' splitters, and the piece of each row of the model's embedding."""
-    try:
-        if not spec.is_t5:
-            ids = read_json(spec.folder / "vocab.json")
-            source, target = (_sentencepiece(spec.folder / f"{side}.spm") for side in ("source", "target"))
-            return {"source": source, "target": target}, sorted(ids, key=ids.__getitem__)
-        path = spec.folder / "spiece.model"
-        shared = _sentencepiece(path) if path.is_file() else _tokenizer_json(spec.folder / "tokenizer.json")
-        return {"source": shared, "target": shared}, shared.pieces
-    except Exception as error:  # the tokenizers library raises the bare class
-        raise LorelingoError(f"The tokenizer of {spec.name} is missing or damaged: {first_line(error)}") from error
-
-
 class Tokenizer:
     """A base's vocabulary without its sentinels, trimmed to `scripts` if any are given, and grown by `added`.
 
-    Added pieces come last, but before Marian's `<pad>`, which CTranslate2 expects in the last row.
+    Added pieces come last, but before Marian's `<pad>`, which its tools expect in the last row.
     """
 
     def __init__(self, spec: Spec, added: Sequence[str] = (), scripts: Sequence[str] = ()) -> None:
         self.spec, self.added, self.scripts = spec, list(added), list(scripts)
-        self._sides, stock = _read(spec)
+        family = spec.family
+        try:
+            vocabulary = family.vocabulary(spec)
+        except Exception as error:  # the tokenizers library raises the bare class
+            raise LorelingoError(f"The tokenizer of {spec.name} is missing or damaged: {first_line(error)}") from error
+        self._sides, stock = {"source": vocabulary.source, "target": vocabulary.target}, vocabulary.rows
         letters = "".join(rf"\p{{{script}}}" for script in scripts)
         foreign = regex.compile(rf"(?V1)[\p{{L}}--[A-Za-z\p{{Common}}{letters}]]") if scripts else None
         rows = [
@@ -93,7 +63,7 @@ class Tokenizer:
             for row, piece in enumerate(stock[: spec.config["vocab_size"]])
             if not (piece.endswith(">") and _SENTINEL.fullmatch(piece)) and not (foreign and foreign.search(piece))
         ]
-        last = [] if spec.is_t5 else [rows.pop(rows.index(stock.index("<pad>")))]
+        last = [rows.pop(rows.index(stock.index("<pad>")))] if family.pad_is_last else []
         self.first_added = len(rows)
         self.rows = rows + [NEW_ROW] * len(added) + last
         """For each id, its row in the base model."""
@@ -104,8 +74,8 @@ class Tokenizer:
             piece: self._ids.pop(piece) for piece in self.pieces if piece[:1] in "<>" and _CONTROL.fullmatch(piece)
         }
         self.tags = [piece for piece in self._control if piece.startswith(">>")]
-        self.banned = sorted(set(self._control.values()) - {self.eos})
-        """Ids that no output may hold."""
+        self.banned = sorted(set(self._control.values()) - {self.eos, self.unk})
+        """Ids that no output may hold. `<unk>` is for each search to allow."""
         self._prefixes: dict[str, list[int]] = {}
 
     def __len__(self) -> int:
@@ -147,7 +117,7 @@ class Tokenizer:
         return ids
 
     def decode(self, ids: Iterable[int]) -> str:
-        pieces = (self.pieces[index] for index in ids)
+        pieces = (GAP if index == self.unk else self.pieces[index] for index in ids)
         return " ".join("".join(piece for piece in pieces if piece not in self._control).replace(SPACE, " ").split())
 
     def unspellable(self, text: str, side: Side = "source", exactly: bool = False) -> set[str]:

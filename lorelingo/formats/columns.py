@@ -29,6 +29,8 @@ _ROLES = {
     "forbidden": "forbidden avoid 禁用 禁止",
     "case_sensitive": "case-sensitive casesensitive case match-case 区分大小写 區分大小寫",
     "strength": "strength 強度 强度",
+    "part_of_speech": "part-of-speech partofspeech pos word-class 詞性 词性 品詞",
+    "forms": "forms target-forms inflections 詞形 词形 活用形",
 }
 _ROLE_OF = {word: role for role, words in _ROLES.items() for word in words.split()}
 _ID = re.compile(r"[\d.:-]+|[A-Za-z][A-Za-z0-9]*(?:[_./:#][A-Za-z0-9]+)+|[A-Za-z]{1,6}-?\d+")

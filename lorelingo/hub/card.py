@@ -5,8 +5,7 @@ import re
 import jinja2
 import yaml
 
-from lorelingo import languages, storage
-from lorelingo.families.spec import CLASS_NAMES
+from lorelingo import families, languages, storage, verdict
 from lorelingo.manifest import Manifest
 
 _SAMPLES = {"ja": "門は閉じている。", "zh": "門關著。", "de": "Das Tor ist zu."}
@@ -34,6 +33,7 @@ def render(described: Manifest, repo: str | None) -> str:
         front=yaml.safe_dump(front, sort_keys=False),
         model=described,
         repo=repo,
-        model_class=CLASS_NAMES.get(described.family),
+        verdict=verdict.of(described.scores).words(),
+        family=families.named(described.family),
         sample=_SAMPLES.get(languages.base(described.sources[0]), "The gate is shut."),
     )

@@ -7,7 +7,8 @@ from pathlib import Path
 
 from lorelingo import manifest, storage
 from lorelingo.errors import LorelingoError
-from lorelingo.families.spec import MODEL_FILES, PICKLED_WEIGHTS, Spec, read_json
+from lorelingo.families.files import MODEL_FILES, PICKLED_WEIGHTS, read_json
+from lorelingo.families.spec import Spec
 from lorelingo.families.tokenizer import Tokenizer
 from lorelingo.hub.client import OWNER, REPO, TIMEOUT, Access, Unavailable, explained
 from lorelingo.manifest import Base, Manifest

@@ -24,6 +24,7 @@ class Account:
     layouts: dict[str, list[str]] = field(default_factory=lambda: defaultdict(list))
     """For each remark on columns and sheets, the files that it holds for."""
     flagged: int = 0
+    flagged_edits: int = 0
     translated: int = 0
     """How many distinct lines the model was asked for."""
 
@@ -46,9 +47,10 @@ class Account:
         for name in names:
             for remark in inputs.facts(project, name).remarks:
                 account.layouts[remark].append(name)
-        account.flagged = project.execute(
-            "SELECT count(*) FROM units WHERE doubt IS NOT NULL AND flags != ''"
-        ).fetchone()[0]
+        account.flagged, account.flagged_edits = project.execute(
+            "SELECT count(*), count(*) FILTER (WHERE state = ?) FROM units WHERE doubt IS NOT NULL AND flags != ''",
+            (State.EDITED,),
+        ).fetchone()
         return account
 
     def lines(self, output: str, workbook: str) -> list[str]:
@@ -66,7 +68,8 @@ class Account:
                 *[f"{counts['missing']:,} that could not be translated"] * bool(counts["missing"]),
             ]
             lines = [f"Wrote {output}: {', '.join(parts)} and {counts['skipped']:,} skipped."]
-            lines.append(f"{self.flagged:,} rows are flagged in {workbook}.")
+            among = f" Of them, {self.flagged_edits:,} hold a correction." * bool(self.flagged_edits)
+            lines.append(f"{self.flagged:,} rows are flagged in {workbook}.{among}")
         layouts = sorted(self.layouts.items(), key=lambda item: -len(item[1]))
         lines += [f"Read{f' {_some(names)}' * any(names)}: {remark}." for remark, names in layouts[:_MOST_LAYOUTS]]
         lines += [f"{len(layouts) - _MOST_LAYOUTS:,} rarer layouts are not listed."] * (len(layouts) > _MOST_LAYOUTS)

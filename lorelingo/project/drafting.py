@@ -6,12 +6,12 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from lorelingo import storage
-from lorelingo.errors import LorelingoError
+from lorelingo.markup import TooDeep
 from lorelingo.project import editing
 from lorelingo.project.store import Project, Query
 from lorelingo.project.units import HUMAN, OPEN, Event, Origin, State, Unit
 from lorelingo.translator import Request, Translation, Translator
-from lorelingo.translator.translator import check_length
+from lorelingo.translator.translator import MAX_CHARACTERS
 
 _CHUNK = 1024
 """Lines between two saves. Chunks ignore what is saved, so a resumed run has the batches of an unbroken one."""
@@ -74,16 +74,18 @@ class Drafter:
         translator = self._translator
         if not any(request.texts.get(code, "").strip() for code in translator.system.readable):
             return None
+        if any(len(text) > MAX_CHARACTERS for text in request.texts.values()):
+            return None
         try:
-            check_length(request)
             terms = [
                 replace(match.term, note="")
                 for code, text in request.texts.items()
                 for match in translator.glossary.match(translator.markup.words(text), code)
             ]
-        except LorelingoError:
+        except TooDeep:
             return None
-        return storage.digest(translator.system.stamp, self._beams, translator.markup.patterns, request, terms)
+        codes = translator.markup.patterns, translator.markup.dialects
+        return storage.digest(translator.system.stamp, self._beams, codes, request, terms)
 
     def _cached(self, key: str) -> Translation | None:
         row = self._project.execute("SELECT result FROM drafts WHERE id = ?", (key,)).fetchone()

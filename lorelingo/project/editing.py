@@ -1,16 +1,9 @@
 """What a person can do to a unit, from whichever place: correct it, approve it, or take a correction back."""
 
-import re
-from collections import Counter
-
-from lorelingo.errors import LorelingoError
-from lorelingo.formats import printf
+from lorelingo.checks import codes
 from lorelingo.formats.rules import with_edge_newlines
-from lorelingo.markup import Markup
+from lorelingo.markup import Markup, TooDeep
 from lorelingo.project.units import CORRECTED, HUMAN, Event, Origin, State, Unit, unix
-
-CODES_DIFFER = "its codes differ from the source's"
-_DIRECTIVE = re.compile(r"%%|%(?:\d+\$)?[-+#0]*\d*(?:\.\d+)?(?:ll?|h|z)?[A-Za-z@]")
 
 
 def fault(unit: Unit, text: str, markup: Markup, insist: bool = False) -> str | None:
@@ -23,23 +16,10 @@ def fault(unit: Unit, text: str, markup: Markup, insist: bool = False) -> str | 
     if unit.given_as is Event.SUPPLY:  # translators drop some codes on purpose, such as a branch for gender
         models[unit.given] = None
     try:
-        causes = [_code_fault(markup.codes(model), markup.codes(text), unit) for model in models]
-    except LorelingoError as error:
+        causes = [codes.fault(model, text, markup, unit.rules) for model in models]
+    except TooDeep as error:
         return str(error).rstrip(".").lower()
     return causes[0] if causes and all(causes) else None
-
-
-def _code_fault(expected: list[str], found: list[str], unit: Unit) -> str | None:
-    """printf's directives are compared by the arguments that they take, so `%2$s … %1$d` matches `%d … %s`."""
-    one, other = (" ".join(filter(_DIRECTIVE.fullmatch, codes)) for codes in (expected, found))
-    cause = None
-    if printf.arguments(one, "c") is not None:
-        expected, found = ([code for code in codes if not _DIRECTIVE.fullmatch(code)] for codes in (expected, found))
-        is_checked = unit.rules.dialect not in ("", *printf.BRACE_DIALECTS)  # by the file's own, stricter rules
-        cause = None if is_checked else printf.mismatch(one, other, "c", unit.rules.may_omit)
-        cause = CODES_DIFFER if cause and not other else cause
-    fits = Counter(found) <= Counter(expected) if unit.rules.may_omit else Counter(found) == Counter(expected)
-    return cause if fits else CODES_DIFFER
 
 
 def mended(unit: Unit, text: str) -> str:

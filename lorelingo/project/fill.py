@@ -7,10 +7,12 @@ from functools import partial
 from pathlib import Path
 
 from lorelingo import storage
+from lorelingo.checks.files import Checker
 from lorelingo.errors import LorelingoError
 from lorelingo.formats import Reading, drafts
 from lorelingo.project import inputs, output_edits
 from lorelingo.project.account import Account
+from lorelingo.project.checking import check_corrections
 from lorelingo.project.drafting import Drafter
 from lorelingo.project.migration import Migration
 from lorelingo.project.output import Output
@@ -59,9 +61,11 @@ class Fill:
             translator = self.translator.using(Glossary(own) + self.translator.glossary) if own else self.translator
             drafter = Drafter(project, translator, self.reading.sources, self.beams)
             yield from drafter.run()
+            checker = Checker(self.reading.target, translator.glossary, translator.markup)
             for _ in range(_ATTEMPTS):
                 with project.transaction():
                     self._harvest(project, review)  # what a person saved while the model worked
+                    check_corrections(project, checker, self.reading.sources)
                 if self._write(project) and review.write():
                     break
             else:
@@ -94,6 +98,7 @@ class Fill:
         elif stored == 1:
             Migration(project, self.output, self.reading, self._sources).run(self.workbook)
         project.set("patterns", self.translator.markup.patterns)
+        project.set("dialects", self.translator.markup.dialects)
         project.keep_given_terms(list(self.translator.glossary))
         return Review(project, self.workbook, self.reading, self.output.source.name * self.output.single)
 

@@ -20,7 +20,19 @@ from lorelingo.project.units import Change, Event, Origin, State, Unit
 from lorelingo.terms.files import from_rows
 from lorelingo.terms.glossary import Term
 
-_MORE = ("sources", "terms", "rules", "edit", "draft", "draft_flags", "confidence", "asides", "remark", "is_handed_on")
+_MORE = (
+    "sources",
+    "terms",
+    "rules",
+    "edit",
+    "edit_flags",
+    "draft",
+    "draft_flags",
+    "confidence",
+    "asides",
+    "remark",
+    "is_handed_on",
+)
 _USUAL = [getattr(Unit("", "", "", 0), name) for name in _MORE]
 _ORDERS = {"place": "file, position, id", "doubt": "doubt DESC, file, position, id"}
 _encode = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
@@ -77,8 +89,8 @@ class Project(Database):
 
     @property
     def markup(self) -> Markup:
-        """With the patterns of the last run."""
-        return Markup(self.get("patterns", ()))
+        """With the patterns and dialects of the last run."""
+        return Markup(self.get("patterns", ()), self.get("dialects", ()))
 
     def select(self, condition: str, *values: object) -> list[Unit]:
         with self.explained():

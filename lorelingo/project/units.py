@@ -6,9 +6,9 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from lorelingo import storage
+from lorelingo.checks import flags
 from lorelingo.formats.document import Skip
 from lorelingo.formats.rules import NO_RULES, Rules
-from lorelingo.translator import flags
 
 
 class State(StrEnum):
@@ -141,6 +141,8 @@ class Unit:
     origin: Origin = Origin.INPUT
     edit: str = ""
     """A person's last correction, even while the input's own translation goes before it."""
+    edit_flags: list[str] = field(default_factory=list)
+    """What the checks find in it. They show until it is approved."""
     draft: str = ""
     draft_flags: list[str] = field(default_factory=list)
     confidence: float = 1.0
@@ -171,7 +173,7 @@ class Unit:
         if event is Event.DRAFT:
             self.draft = text
         elif self.state in CORRECTED or event is Event.REVERT:
-            self.edit = text
+            self.edit, self.edit_flags = text, []
 
     def begin(self, given_as: Event) -> None:
         """Take the input's first text. It enters the history once it is replaced, so a game is not stored twice."""
@@ -187,15 +189,16 @@ class Unit:
         found = {_FLAGS[aside.event] for aside in self.asides}
         if self.position is not None:
             found.update(self.draft_flags if self.state in OPEN else ())
+            found.update(self.edit_flags if self.state is State.EDITED else ())
             found.update(["unreviewed"] * (self.state is State.UNREVIEWED))
-        return sorted(found, key=lambda flag: (-flags.SEVERITY.get(flag, 0), flag))
+        return flags.ordered(found)
 
     @property
     def doubt(self) -> float | None:
         """The more, the sooner a person should look. None for a unit that needs no review."""
         if self.position is None and self.is_handed_on:
             return None
-        if self.asides or (self.position is not None and self.state in (*OPEN, State.UNREVIEWED, State.STALE)):
+        if self.flags or (self.position is not None and self.state in (*OPEN, State.UNREVIEWED, State.STALE)):
             return flags.doubt(self.flags, self.confidence if self.state is State.DRAFT else 1.0)
         if self.position is None:
             return _REMOVED_RANK if self.edit or self.remark else None

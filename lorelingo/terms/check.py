@@ -5,11 +5,12 @@ from typing import NamedTuple
 
 import regex
 
-from lorelingo import languages
 from lorelingo.terms.files import Loaded
 from lorelingo.terms.glossary import Term, fold
 
 _BRACKETS = list(zip("(（[「《", ")）]」》", strict=True))
+_LONGEST, _MOST_GROWTH = 90, 12
+"""In UTF-8 bytes, since a glossary need not name its languages: some 15 words, and a note taken for a target."""
 
 
 class Problem(NamedTuple):
@@ -29,7 +30,8 @@ def check(loaded: Loaded) -> list[Problem]:
             (
                 pair
                 for pair in rivals
-                if pair[0].source == term.source or not (pair[0].case_sensitive or term.case_sensitive)
+                if (pair[0].source == term.source or not (pair[0].case_sensitive or term.case_sensitive))
+                and {pair[0].word_class, term.word_class} != {"noun", "verb"}
             ),
             None,
         )
@@ -61,7 +63,8 @@ def _doubts(term: Term) -> Iterator[str]:
         for left, right in _BRACKETS
     ):
         yield "it looks like a fragment"
-    if languages.weight(source) > 90 or (target and languages.weight(target) > 12 * max(4, languages.weight(source))):
+    size = len(source.encode(errors="replace"))
+    if size > _LONGEST or len(target.encode(errors="replace")) > _MOST_GROWTH * max(4, size):
         yield "it is too long for a term"
     if "\ufffd" in source + target:
         yield "it holds a broken character"

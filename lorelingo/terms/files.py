@@ -16,7 +16,10 @@ from lorelingo.formats import File, Reading, columns, grids, jsontext, tables
 from lorelingo.formats.table import cell
 from lorelingo.terms.glossary import Glossary, Term
 
-FIELDS = ("source", "target", "strength", "case_sensitive", "alternatives", "forbidden", "variants", "note")
+FIELDS = (
+    *("source", "target", "strength", "case_sensitive", "alternatives", "forbidden", "variants", "note"),
+    *("part_of_speech", "forms"),
+)
 SUFFIXES = (".csv", ".tsv", ".txt", ".dic", ".xlsx", ".json", ".jsonl", ".tbx")
 Row = tuple[str, Mapping[str, Any]]
 """Where an entry stands, and its fields."""
@@ -72,6 +75,8 @@ def from_rows(rows: Iterable[Row]) -> Loaded:
                 "prefer" if _word(fields.get("strength")).lower().startswith("prefer") else "must",
                 _word(fields.get("note")),
                 tuple(_words(fields.get("variants"))),
+                _word(fields.get("part_of_speech")),
+                tuple(_words(fields.get("forms"))),
             )
         loaded.terms.append(term)
         loaded.places.append(place)
@@ -166,12 +171,16 @@ def _tbx(file: File, reading: Reading) -> Iterator[Row]:
         )
         allowed, forbidden = _tbx_terms(sets.get(codes[-1] or ""))
         note = next((element.text for element in concept.iter("{*}descrip", "{*}note")), "")
+        stated = (
+            one
+            for one in concept.iter("{*}termNote", "{*}partOfSpeech")
+            if one.get("type", "partOfSpeech") == "partOfSpeech"
+        )
+        part_of_speech = next((element.text for element in stated), "")
         for code in [code for code in codes[:-1] if code] or [""]:
             source, *variants = [text for texts in _tbx_terms(sets.get(code)) for text in texts] or [""]
-            yield (
-                f"entry {number}",
-                {"source": source, "target": allowed, "forbidden": forbidden, "variants": variants, "note": note},
-            )
+            fields = {"source": source, "target": allowed, "forbidden": forbidden, "variants": variants}
+            yield f"entry {number}", fields | {"note": note, "part_of_speech": part_of_speech}
 
 
 def _tbx_terms(language_set: Any) -> tuple[list[str], list[str]]:
@@ -193,7 +202,16 @@ def _tbx_terms(language_set: Any) -> tuple[list[str], list[str]]:
 def to_row(term: Term) -> list[str]:
     """Its cells, in the order of `FIELDS`."""
     lists = ("|".join(words) for words in (term.alternatives, term.forbidden, term.variants))
-    return [term.source, term.target, term.strength, "yes" * term.case_sensitive, *lists, term.note]
+    return [
+        term.source,
+        term.target,
+        term.strength,
+        "yes" * term.case_sensitive,
+        *lists,
+        term.note,
+        term.part_of_speech,
+        "|".join(term.forms),
+    ]
 
 
 def to_json(terms: Iterable[Term]) -> str:

@@ -11,6 +11,7 @@ import ahocorasick
 import regex
 
 from lorelingo import languages
+from lorelingo.terms import usage
 
 Strength = Literal["must", "prefer"]
 
@@ -27,21 +28,46 @@ class Term:
     note: str = ""
     variants: tuple[str, ...] = ()
     """Other spellings of the source."""
+    part_of_speech: str = ""
+    forms: tuple[str, ...] = ()
+    """The target's inflected forms. If there are any, no dictionary's are used."""
 
     @property
     def targets(self) -> tuple[str, ...]:
         return (self.target, *self.alternatives) if self.target else ()
+
+    @property
+    def is_required(self) -> bool:
+        return self.strength == "must" and bool(self.target)
+
+    @property
+    def is_kept(self) -> bool:
+        """Whether it is a name that stays as it is."""
+        return self.source == self.target
+
+    @property
+    def word_class(self) -> usage.WordClass:
+        """Where none is given, a capital shows a noun or a name."""
+        return usage.named(self.part_of_speech) if self.part_of_speech else "noun" if self.target[:1].isupper() else ""
 
 
 class Match(NamedTuple):
     start: int
     end: int
     term: Term
+    inflected: bool = False
+    is_verb_use: bool = False
+    """Whether the text uses it as a verb, and nothing says that the entry is meant for that."""
+    is_own: bool = False
+    """Whether it was given for this very line, and so in the form that the line needs."""
 
 
 _LOOKALIKES = str.maketrans("’‘ʼ`‐‑･·‧\n\t", "''''--・・・  ")
 _CLUSTER = regex.compile(r"\s+|\X")
-_WORD = regex.compile(r"[\p{Latin}\p{Cyrillic}\p{Greek}]{3,}")
+_LETTER = r"[\p{Latin}\p{Cyrillic}\p{Greek}]"
+_WORD = regex.compile(f"{_LETTER}{{3,}}")
+_SHORTEST_STEM, _LONGEST_SUFFIX = 4, 6
+"""Letters. A shorter word begins too many others: "art" is not in "article"."""
 
 
 def fold(text: str, keep_case: bool = False) -> str:
@@ -125,8 +151,11 @@ class Glossary:
         automaton.make_automaton()
         return automaton, set(" ".join(entries).replace("-", " ").split())
 
-    def match(self, text: str, language: str) -> list[Match]:
-        """The terms in `text`, in order and without overlap. The longest wins."""
+    def match(self, text: str, language: str, any_use: bool = False) -> list[Match]:
+        """The terms in `text`, in order and without overlap. The longest wins.
+
+        A noun is no match for a verb, nor a verb for a noun, unless `any_use` is set.
+        """
         if not self.terms:
             return []
         folded = fold(text)
@@ -143,8 +172,10 @@ class Glossary:
             first, last = (
                 (places[min(start, len(places) - 1)], places[min(end, len(places) - 1)]) if places else (start, end)
             )
-            if last > first and (term := _choose(candidates, text[first:last], inflected)):
-                taken.append(Match(first, last, term))
+            use = "" if any_use else usage.of(text, first, last, inflected, language)
+            fitting = [one for one in candidates if one[1].word_class in (use, "")] if use else candidates
+            if last > first and (term := _choose(fitting, text[first:last], inflected)):
+                taken.append(Match(first, last, term, inflected, use == "verb" != term.word_class))
                 used[start:end] = b"\1" * (end - start)
         return sorted(taken, key=lambda match: match.start)
 
@@ -194,9 +225,9 @@ class LineTerms:
         shared = self._glossary.match(text, self._language)
         if not self._own:
             return shared
-        taken = self._own.match(text, self._language)
+        taken = [found._replace(is_own=True) for found in self._own.match(text, self._language, any_use=True)]
         loose = (
-            found for term in self._own if all(match.term != term for match in taken) for found in _loosely(term, text)
+            found for term in self._own if all(match.term != term for match in taken) for found in _derived(term, text)
         )
         for found in chain(loose, shared):
             if not any(found.start < match.end and match.start < found.end for match in taken):
@@ -204,15 +235,21 @@ class LineTerms:
         return sorted(taken, key=lambda match: match.start)
 
 
-def _loosely(term: Term, text: str) -> Iterator[Match]:
-    """The term with any ending on each of its words, or else inside a longer word."""
-    words = regex.findall(r"\w+", term.source)
-    stems = r"\W{0,2}".join(regex.escape(word[: max(4, len(word) - 2)]) + r"\p{Latin}*" for word in words)
-    patterns = [rf"(?<!\p{{Latin}}){stems}"] * bool(words) + [regex.escape(term.source.strip())]
-    for pattern in patterns:
-        if found := regex.search(pattern, text, regex.IGNORECASE):
-            yield Match(found.start(), found.end(), term)
-            return
+def _derived(term: Term, text: str) -> Iterator[Match]:
+    """Whole words that are made from the term's, as "creation" is from "create". CJK text has no words to keep whole."""
+    words = [
+        rf"{regex.escape(word[: max(_SHORTEST_STEM, len(word) - 2)])}\p{{Latin}}{{0,{_LONGEST_SUFFIX}}}+"
+        if len(word) > _SHORTEST_STEM
+        else rf"{regex.escape(word)}s?"
+        for word in regex.findall(r"\w+", term.source)
+    ]
+    pattern = (
+        rf"(?<!{_LETTER})" + r"\W{0,2}".join(words) + rf"(?!{_LETTER})"
+        if _WORD.search(term.source) or term.source.isascii()
+        else regex.escape(term.source.strip())
+    )
+    if words and (found := regex.search(pattern, text, regex.IGNORECASE)):
+        yield Match(found.start(), found.end(), term, is_own=True)
 
 
 def _choose(candidates: list[tuple[str, Term]], written: str, inflected: bool) -> Term | None:

@@ -53,7 +53,7 @@ def _grams(text: str, language: str, longest: int) -> Iterator[str]:
 def _suggestions(phrase: str, lines: Sequence[str], language: str) -> list[str]:
     """Target phrases that many of these lines share, and that no longer one explains."""
     cjk = languages.is_cjk(language)
-    longest = min(10, int(languages.weight(phrase)) // 3 + 3) if cjk else 2 + min(2, phrase.count(" "))
+    longest = min(10, len(phrase.encode()) // 3 + 3) if cjk else 2 + min(2, phrase.count(" "))
     least = max(2, 0.35 * len(lines))
     if cjk:  # a shared phrase has only shared characters, and most are not
         chars = Counter(chain.from_iterable(map(set, lines)))
@@ -133,7 +133,7 @@ def mine(
         best = max(
             close,
             key=lambda gram: (
-                len(gram) if len(own) > 5 else -abs(languages.weight(gram) - languages.weight(phrase)),
+                len(gram) if len(own) > 5 else -abs(languages.length(gram, target) - languages.length(phrase, source)),
                 dice[gram],
             ),
         )

@@ -34,9 +34,9 @@ _SCHEMA = pyarrow.schema(
 
 def write(
     found: Iterable[Example], path: Path, tokenizer: Tokenizer, scheme: Scheme, glossaries: dict[str, Glossary]
-) -> None:
-    """Store the examples that fit and that the model can spell, and how often their targets use each token."""
-    used: Counter[int] = Counter()
+) -> Counter[str]:
+    """Store the examples, and how often their targets use each token. Returns how many were left out, by reason."""
+    used, dropped = Counter[int](), Counter[str]()
     order = list(glossaries)
 
     def rows() -> Iterator[dict[str, Any]]:
@@ -45,11 +45,11 @@ def write(
                 tokenizer.encode_prompt(Prompt((example.source,)), scheme),
                 tokenizer.encode(example.target, "target"),
             )
-            if (
-                target
-                and tokenizer.unk not in target
-                and max(len(source), len(target) + 1) <= min(MAX_TOKENS, tokenizer.spec.max_tokens // 2)
-            ):
+            if not target or tokenizer.unk in target:
+                dropped["characters that the model cannot spell"] += 1
+            elif max(len(source), len(target) + 1) > min(MAX_TOKENS, tokenizer.spec.max_tokens // 2):
+                dropped["too long"] += 1
+            else:
                 used.update(target)
                 yield {
                     **example._asdict(),
@@ -62,6 +62,7 @@ def write(
         while chunk := list(islice(stream, 10_000)):
             writer.write_table(pyarrow.Table.from_pylist(chunk, _SCHEMA))
     storage.write_file(path.with_suffix(".json"), json.dumps([used[index] for index in range(len(tokenizer))]))
+    return dropped
 
 
 class Batch(NamedTuple):

@@ -4,11 +4,11 @@ import sys
 from pathlib import Path
 
 from lorelingo import languages, manifest, sample, storage
+from lorelingo.backends import catalog
+from lorelingo.backends.loading import directions
 from lorelingo.errors import LorelingoError
 from lorelingo.hub.pull import locate
 from lorelingo.training.recipe import Recipe
-from lorelingo.translator import catalog
-from lorelingo.translator.loading import directions
 
 _PAIRS = (("en", "zh-Hant"), ("ja", "zh-Hant"), ("en", "de"), ("ja", "en"), ("zh-Hant", "en"))
 

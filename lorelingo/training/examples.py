@@ -13,13 +13,16 @@ from lorelingo.formats import Entry
 from lorelingo.markup import Markup
 from lorelingo.orthography import HELD
 from lorelingo.terms import mine as mining
+from lorelingo.terms import renderings
 from lorelingo.terms.glossary import Glossary, LineTerms, Term
-from lorelingo.translator import placing
-from lorelingo.translator.passages import ANY_HELD, plain_sentences
+from lorelingo.translator.passages import ANY_HELD
+from lorelingo.translator.segmenter import plain_sentences
 from lorelingo.translator.standins import TAUGHT
 
 _MINED_PAIRS = 40_000
 _MARKED_MOST = 3
+_MOST_RATIO = 2.5
+"""Of two sentences' lengths. Beyond it they were cut or aligned wrongly."""
 _SWAPPED, _KEPT, _AS_STAND_IN = 0.2, 0.2, 0.12
 """Of the marked terms, the shares that become another word on both sides, the source's own word, and a stand-in."""
 
@@ -40,12 +43,8 @@ def _masked(text: str, markup: Markup, codes: dict[str, str]) -> str:
     )
 
 
-def _joined(parts: Sequence[str], language: str) -> str:
-    return ("" if languages.is_cjk(language) else " ").join(parts)
-
-
-def of(entry: Entry, sources: Sequence[str], target: str, markup: Markup) -> Iterator[Example]:
-    """Examples from each source that the entry has, with another source beside it."""
+def of(entry: Entry, sources: Sequence[str], target: str, markup: Markup, dropped: Counter[str]) -> Iterator[Example]:
+    """Examples from each source that the entry has, with another source beside it. Counts the rest by their reason."""
     codes: dict[str, str] = {}
     cut = {
         code: plain_sentences(_masked(entry.texts.get(code, ""), markup, codes), code) for code in (*sources, target)
@@ -55,14 +54,18 @@ def of(entry: Entry, sources: Sequence[str], target: str, markup: Markup) -> Ite
         own, other = cut[language], next((cut[code] for code in present if code != language), [])
         beside = {n: theirs for mine, theirs in sentences.align(own, other) for n in range(mine.start, mine.stop)}
         for mine, theirs in sentences.align(own, cut[target]):
-            source, translation = _joined(own[mine], language), _joined(cut[target][theirs], target)
+            source, translation = (
+                languages.gap(language).join(own[mine]),
+                languages.gap(target).join(cut[target][theirs]),
+            )
             second = ANY_HELD.sub("", " ".join(other[beside[mine.start].start : beside[mine.stop - 1].stop]))
-            ratio = (languages.weight(source) + 15) / (languages.weight(translation) + 15)
-            if not 0.4 < ratio < 2.5:
+            if not 1 / _MOST_RATIO < languages.length_ratio(source, language, translation, target) < _MOST_RATIO:
+                dropped["lengths too unlike"] += 1
                 continue
             if codes:
                 held = ANY_HELD.findall(source)
                 if Counter(held) != Counter(ANY_HELD.findall(translation)) or len(held) > len(TAUGHT):
+                    dropped["codes differ or are too many"] += 1
                     continue
                 for char, stand_in in zip(held, TAUGHT, strict=False):
                     source, translation = source.replace(char, stand_in, 1), translation.replace(char, stand_in, 1)
@@ -84,7 +87,7 @@ def marks(example: Example, glossary: Glossary) -> list[list[int]]:
     """For each term that the target holds too, its start and end in the source and in the target."""
     found: list[list[int]] = []
     for match in LineTerms(example.terms, glossary, example.language).match(example.source):
-        places = [place for one in match.term.targets for place in placing.occurrences(one, example.target, whole=True)]
+        places = [place for one in match.term.targets for place in renderings.occurrences(one, example.target)]
         if len(places) == 1 and not any(places[0][0] < end and start < places[0][1] for _, _, start, end in found):
             found.append([match.start, match.end, *places[0]])
     return found

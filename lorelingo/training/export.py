@@ -10,7 +10,7 @@ import peft
 from safetensors.torch import save_file
 
 from lorelingo import manifest, metrics, storage
-from lorelingo.families import growth
+from lorelingo.backends.loading import CannotTranslate
 from lorelingo.hub import card
 from lorelingo.hub.pull import CARD, SHARED_FILES
 from lorelingo.manifest import Manifest
@@ -20,7 +20,6 @@ from lorelingo.training.learner import Learner
 from lorelingo.training.progress import STOP
 from lorelingo.training.setup import Run
 from lorelingo.translator import Request, Translator
-from lorelingo.translator.loading import CannotTranslate
 
 _SCORED = 500
 
@@ -36,7 +35,7 @@ def save(run: Run, learner: Learner, described: Manifest) -> Manifest:
         described = replace(described, added=[], scripts=[])
     else:
         _save_adapter(learner, described, folder)
-    growth.save_tokenizer(tokenizer, folder, run.whole)
+    tokenizer.spec.family.save_tokenizer(tokenizer, folder, run.whole)
     if not run.whole and described.base and not described.base.commit:
         storage.write_file(folder / manifest.BASE_PATH, str(tokenizer.spec.folder.resolve()))
     if glossary := run.glossary():
@@ -81,7 +80,8 @@ def score(run: Run, described: Manifest) -> list[metrics.Scores]:
     requests = [Request({code: row.texts.get(code, "") for code in reading.sources}) for row in rows]
 
     def outputs(model: str | Path) -> list[str]:
-        translator = Translator.load(model, reading.sources, reading.target, patterns=run.recipe.patterns)
+        patterns, dialects = run.recipe.patterns, run.recipe.dialects
+        translator = Translator.load(model, reading.sources, reading.target, patterns=patterns, dialects=dialects)
         return [result.text for result in translator.using(Glossary()).translate(requests)]
 
     baseline = "the source, copied", [row.texts[reading.sources[0]] for row in rows]

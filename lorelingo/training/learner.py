@@ -27,7 +27,7 @@ class Learner(nn.Module):
 
     def __init__(self, tokenizer: Tokenizer, rank: int | None, dropout: float, counts: Sequence[int]) -> None:
         super().__init__()
-        self.tokenizer = tokenizer
+        self.tokenizer, self._family = tokenizer, tokenizer.spec.family
         model = models.load(tokenizer, dropout=dropout)
         self.rows = nn.ParameterDict()
         if tokenizer.added:
@@ -36,7 +36,7 @@ class Learner(nn.Module):
         """Each table's usual size, which its learning rate follows."""
         if rank:
             config = peft.LoraConfig(
-                r=rank, lora_alpha=rank, target_modules=models.adapted_layers(model), task_type="SEQ_2_SEQ_LM"
+                r=rank, lora_alpha=rank, target_modules=self._family.lora_targets(model), task_type="SEQ_2_SEQ_LM"
             )
             self.peft = [peft.get_peft_model(model, config)]  # in a list, so that its weights are not registered twice
             self._train_added_rows(model)
@@ -99,21 +99,20 @@ class Learner(nn.Module):
     ) -> tuple[torch.Tensor, torch.Tensor]:
         """For a share of the batch, the summed loss and the number of tokens got right.
 
-        With a `seed`, the vocabulary is sampled.
+        With a `seed`, the loss is a sampled softmax (Jean et al. 2015): the batch's own tokens compete with a sample
+        of the others, each of which counts for those like it that were not drawn.
         """
         pad, device = self.tokenizer.pad, self.model.device
         inputs, labels = models.pad(batch.inputs[share], pad, device), models.pad(batch.labels[share], pad, device)
         previous = functional.pad(labels[:, :-1], (1, 0), value=pad)
         real = labels != pad
-        states, labels = models.hidden_states(self.model, inputs, (inputs != pad).long(), previous)[real], labels[real]
+        states = self._family.hidden_states(self.model, inputs, (inputs != pad).long(), previous)[real]
+        labels = labels[real]
         chances = torch.ones_like(self.chances) if seed is None else self.chances.clone()
         chances[list(chain.from_iterable(batch.labels))] = 1
         chances[pad] = 0
         drawn = torch.rand(len(chances), generator=torch.Generator().manual_seed(seed or 0)) < chances
-        ids, bias = (
-            drawn.nonzero()[:, 0].to(device),
-            -chances[drawn].log().to(device),
-        )  # each counts for those like it that were not drawn
+        ids, bias = drawn.nonzero()[:, 0].to(device), -chances[drawn].log().to(device)
         tables = models.tables(self.model)
         head = "head" if "head" in tables else "embedding"
         if "bias" in tables:

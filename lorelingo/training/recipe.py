@@ -36,6 +36,7 @@ class Recipe:
     encoding: str | None = None
     columns: str | None = None
     patterns: list[str] = field(default_factory=list)
+    dialects: list[str] = field(default_factory=list)
     max_length: int = 2000
     expand_contractions: bool = False
     min_similarity: float | None = None

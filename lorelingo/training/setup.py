@@ -13,6 +13,7 @@ import numpy as np
 from tqdm import tqdm
 
 from lorelingo import languages, manifest, storage
+from lorelingo.backends import catalog
 from lorelingo.corpus import sources
 from lorelingo.corpus.cleaning import Filters
 from lorelingo.corpus.prepare import Prepared, line_key, prepare
@@ -28,7 +29,6 @@ from lorelingo.terms.glossary import Glossary
 from lorelingo.training import data, examples
 from lorelingo.training.progress import LOGS, Progress
 from lorelingo.training.recipe import SCRATCH, Recipe
-from lorelingo.translator import catalog
 from lorelingo.translator.standins import TAUGHT
 
 _TERM_MARK = "|"
@@ -131,7 +131,7 @@ def claim(run: Run) -> bool:
 def build(run: Run, progress: Progress) -> None:
     """Write the examples and a first manifest to the work folder."""
     recipe, reading = run.recipe, run.reading
-    glossary, markup = run.glossary(), Markup(recipe.patterns)
+    glossary, markup = run.glossary(), Markup(recipe.patterns, recipe.dialects)
     base = None if recipe.from_scratch else locate(run.base)
     if base and base.adapter:
         raise LorelingoError(f"{base.name} is an adapter. Train on its base, {base.spec.name}.")
@@ -144,9 +144,11 @@ def build(run: Run, progress: Progress) -> None:
         )
         progress.say(prepare(recipe.data, reading, run.corpus.folder, filters, recipe.seed).summary())
 
+    dropped: Counter[str] = Counter()
+
     def found(split: str, every: int = 1) -> Iterator[examples.Example]:
         for entry in islice(run.corpus.rows(split, reading), 0, None, every):
-            yield from examples.of(entry, reading.sources, reading.target, markup)
+            yield from examples.of(entry, reading.sources, reading.target, markup, dropped)
 
     characters: dict[str, Counter[str]] = {code: Counter() for code in reading.languages}
     seen, pairs = [], 0
@@ -181,7 +183,7 @@ def build(run: Run, progress: Progress) -> None:
     prefix = (
         base.manifest.scheme.prefix
         if base and base.manifest
-        else tokenizer.spec.prefix(reading.sources[0], reading.target, tokenizer.tags)
+        else tokenizer.spec.family.prefix(reading.sources[0], reading.target, tokenizer.tags)
     )
     scheme = Scheme(prefix, _TERM_MARK if marked else "", len(reading.sources) > 1)
     glossaries = {
@@ -189,11 +191,15 @@ def build(run: Run, progress: Progress) -> None:
         for code in reading.sources
     }
     stream = tqdm(found("train"), "Encoding", unit=" sentences", leave=False, disable=None, delay=2)
-    data.write(stream, run.work / "train.arrow", tokenizer, scheme, glossaries)
+    dropped.clear()  # of the sample
+    dropped.update(data.write(stream, run.work / "train.arrow", tokenizer, scheme, glossaries))
+    if dropped:
+        reasons = ", ".join(f"{count:,} ({reason})" for reason, count in dropped.most_common())
+        progress.say(f"Sentence pairs left out: {reasons}.")
     data.write(found("validation"), run.work / "validation.arrow", tokenizer, replace(scheme, term_mark=""), glossaries)
     np.save(run.work / "seen.npy", np.unique(np.array(seen, np.int64)))
     described = Manifest(
-        tokenizer.spec.family,
+        tokenizer.spec.family.name,
         list(reading.sources),
         reading.target,
         scheme,

@@ -9,6 +9,7 @@ import torch
 from accelerate import Accelerator, InitProcessGroupKwargs
 from accelerate.utils import broadcast_object_list
 
+from lorelingo import verdict
 from lorelingo.engines.pytorch import best_device
 from lorelingo.errors import LorelingoError
 from lorelingo.families import models
@@ -116,11 +117,10 @@ def _conclude(run: Run, described: Manifest, progress: Progress) -> None:
     for row in described.scores:
         progress.say(f"{row['name']}: BLEU {row['bleu']:.1f}, chrF {row['chrf']:.1f} on {row['lines']} held-out lines.")
     progress.say(f"Saved to {run.folder}.")
-    repo = run.recipe.push
-    if not described.improved:
-        progress.say(
-            f"It is no better than {described.scores[0]['name']}. More or cleaner pairs, or more time, may help."
-        )
+    repo, found = run.recipe.push, verdict.of(described.scores)
+    progress.say(found.words())
+    if found.outcome != "better":
+        progress.say("More or cleaner pairs, or more time, may help.")
         if repo:
             progress.say(
                 f"It was not pushed. To push it anyway: {shlex.join(['lorelingo', 'push', str(run.folder), repo])}"

@@ -7,16 +7,17 @@ from lorelingo.markup import Markup
 from lorelingo.translator.records import Translation
 
 _FIRST, _LARGEST = 400, 3200
+"""By `languages.length`: a paragraph, and enough to fill the engine's batch."""
 
 
-def split(text: str, markup: Markup) -> Iterator[str]:
+def split(text: str, language: str, markup: Markup) -> Iterator[str]:
     """Cut between sentences, and never inside markup. The first portion is small, so that it comes soon."""
     portion, size = "", _FIRST
     for node in markup.parse(text):
-        *whole, rest = sentences.split(node) if isinstance(node, str) else [node.raw]
+        *whole, rest = sentences.split(node, language) if isinstance(node, str) else [node.raw]
         for sentence in whole:
             portion += sentence
-            if languages.weight(portion) >= size and sentences.ends_sentence(sentence):
+            if languages.length(portion, language) >= size and sentences.ends_sentence(sentence):
                 yield portion
                 portion, size = "", min(2 * size, _LARGEST)
         portion += rest

@@ -21,6 +21,8 @@ class TermResult:
     written: str = ""
     """The source term as the line writes it."""
     required: bool = True
+    form: str = ""
+    """The target as the translation writes it, which may be inflected."""
 
 
 @dataclass

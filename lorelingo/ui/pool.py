@@ -7,10 +7,11 @@ from functools import lru_cache
 from pathlib import Path
 
 from lorelingo import languages, manifest
+from lorelingo.backends import catalog, loading
 from lorelingo.errors import LorelingoError
 from lorelingo.hub.client import OWNER, Access
 from lorelingo.hub.pull import Located, locate
-from lorelingo.translator import Translator, catalog, loading
+from lorelingo.translator import Translator
 from lorelingo.ui.settings import Settings
 
 _OVERHEAD = 2
@@ -128,7 +129,7 @@ class Pool:
             return self._loaded.get(key)
 
     def bytes_used(self) -> int:
-        return _OVERHEAD * sum(translator.system.decoder.size for translator in self._loaded.values())
+        return _OVERHEAD * sum(translator.system.backend.size for translator in self._loaded.values())
 
     def forget(self, offer: Offer) -> None:
         """So that a folder that was trained again, or a repo's new commit, is read afresh."""

@@ -12,7 +12,7 @@ from safetensors.numpy import save_file
 
 from lorelingo.engines.onnx.kernels import SIGNED
 from lorelingo.errors import LorelingoError
-from lorelingo.families import anatomy, models, shortlist
+from lorelingo.families import models, shortlist
 from lorelingo.families.anatomy import Anatomy, Block, Linear, Norm, Stack
 from lorelingo.families.tokenizer import Tokenizer
 
@@ -99,14 +99,19 @@ def _balanced(model: Anatomy) -> Anatomy:
     return replace(model, decoder=decoder, head=replace(head, weight=head.weight / shift))
 
 
+def _anatomy(tokenizer: Tokenizer, adapter: Path | None) -> Anatomy:
+    model, spec = models.load(tokenizer, adapter), tokenizer.spec
+    tables = {name: table.numpy() for name, table in models.tables(model).items()}
+    return spec.family.anatomy(model, tables, spec.max_tokens)
+
+
 def convert(tokenizer: Tokenizer, adapter: Path | None, target: str, folder: Path) -> None:
-    model = _balanced(anatomy.of(models.load(tokenizer, adapter), tokenizer.spec))
-    listed = {*shortlist.always(tokenizer, target), tokenizer.eos}
+    model = _balanced(_anatomy(tokenizer, adapter))
+    listed = shortlist.always(tokenizer, target)
     always, copies = np.array(sorted(listed)), np.full((len(tokenizer), shortlist.MOST_COPIES), -1, np.int32)
     for index, row in enumerate(copies):
         found = sorted(shortlist.copies(tokenizer, index) - listed)
         row[: len(found)] = found
-    folder.mkdir()
     writer = _Writer(folder)
     plan = {
         "encoder": writer.stack(model.encoder),

@@ -21,7 +21,7 @@ class Flow:
     def __init__(
         self, network: Network, inputs: Sequence[Ids], start: int, beams: int = 1, outputs: Sequence[Ids] = ()
     ) -> None:
-        """A sentence is expected to have `beams` hypotheses. Any `outputs` can be scored, whatever tokens they hold."""
+        """A sentence is expected to have `beams` hypotheses. It may use any token that its `outputs` hold."""
         self._most_sentences = _ROWS // beams
         self._most_tokens = _BYTES // (4 * network.layers * network.width * beams)
         self._network, self._inputs, self._start, self._begun = network, inputs, start, 0

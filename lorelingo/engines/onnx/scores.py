@@ -22,9 +22,16 @@ class Scores:
         columns = np.searchsorted(self._always, ids).clip(max=len(self._always) - 1)
         return self._always[columns] == ids, columns, (self._extras[rows] == ids[:, None]).argmax(1)
 
-    def of(self, ids: np.ndarray) -> np.ndarray:
-        listed, columns, extra = self._places(self._rows, ids)
-        return np.where(listed, self._logits[self._rows, columns], self._extra_logits[self._rows, extra]) - self._shift
+    def of(self, rows: np.ndarray, ids: np.ndarray) -> np.ndarray:
+        listed, columns, extra = self._places(rows, ids)
+        return np.where(listed, self._logits[rows, columns], self._extra_logits[rows, extra]) - self._shift[rows]
+
+    def force(self, rows: np.ndarray, ids: np.ndarray) -> None:
+        """Leave each of these rows one token, which costs nothing."""
+        listed, columns, extra = self._places(rows, ids)
+        self._logits[rows] = self._extra_logits[rows] = HIDDEN
+        self._logits[rows[listed], columns[listed]] = self._shift[rows[listed]]
+        self._extra_logits[rows[~listed], extra[~listed]] = self._shift[rows[~listed]]
 
     def ban(self, rows: np.ndarray, ids: np.ndarray) -> None:
         self._hide(rows, *self._places(rows, ids))

@@ -5,9 +5,9 @@ from typing import Any
 import gradio as gr
 
 from lorelingo import pages
+from lorelingo.backends import catalog
 from lorelingo.errors import LorelingoError
 from lorelingo.hub.pull import CARD, adapters_of
-from lorelingo.translator import catalog
 from lorelingo.ui.pool import Offer
 from lorelingo.ui.studio import Visitor
 from lorelingo.ui.widgets import Page, notes, words

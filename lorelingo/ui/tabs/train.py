@@ -6,13 +6,14 @@ from typing import Any
 
 import gradio as gr
 
-from lorelingo import languages, pages, storage
+from lorelingo import languages, pages, storage, verdict
+from lorelingo.backends import catalog
 from lorelingo.corpus.prepare import prepare
 from lorelingo.errors import LorelingoError
 from lorelingo.formats import Reading
+from lorelingo.manifest import Manifest
 from lorelingo.terms import files
 from lorelingo.training.progress import events
-from lorelingo.translator import catalog
 from lorelingo.ui.job import Job
 from lorelingo.ui.pool import Offer
 from lorelingo.ui.studio import Studio, Visitor
@@ -61,10 +62,12 @@ def build(page: Page) -> None:
         if not (job := _job_of(studio, visitor)):
             return ["", gr.update(visible=False), gr.update(active=False)]
         state, found = job.state, events(job.folder)
+        described = Manifest.load(job.folder) if state == "finished" else None
         shown = pages.render(
             "training",
             locale=visitor.locale,
             state=state,
+            verdict=described and verdict.of(described.scores),
             cause=studio.told(job.cause),
             steps=[event for event in found if "done" in event],
             checks=[event for event in found if "samples" in event],

@@ -1,22 +1,26 @@
-"""From a model's name to a decoder and its languages."""
+"""From a model's name to a backend and its languages."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from lorelingo import engines, languages, manifest, storage
+from lorelingo.backends import catalog
+from lorelingo.backends.interface import Backend
+from lorelingo.backends.local import Local
+from lorelingo.backends.pivot import Pivot
 from lorelingo.engines.sharing import SharedEngine
 from lorelingo.errors import LorelingoError
-from lorelingo.families.spec import PICKLED_WEIGHTS
+from lorelingo.families.files import PICKLED_WEIGHTS
 from lorelingo.formats import Reading
 from lorelingo.hub.client import Access
 from lorelingo.hub.pull import Located, locate
 from lorelingo.manifest import Scheme
 from lorelingo.terms.glossary import Glossary
-from lorelingo.translator import catalog
-from lorelingo.translator.decoder import Decoder, Direct, Pivot
 
 _DECISIVE = ("model.safetensors", PICKLED_WEIGHTS, manifest.ADAPTER_WEIGHTS)
+_DRAFTS = 2
+"""Raise it when a release drafts or flags so much better that projects should have their drafts made again."""
 
 
 class CannotTranslate(LorelingoError):
@@ -28,7 +32,7 @@ class System:
     """A loaded model, set to one direction."""
 
     name: str
-    decoder: Decoder
+    backend: Backend
     sources: tuple[str, ...]
     """The languages that lines may come in."""
     readable: tuple[str, ...]
@@ -86,15 +90,15 @@ def load(model: str | Path | None, sources: tuple[str, ...], target: str, engine
         sources, readable, target = _direction(name, listing.pairs, sources, target)
         first = load(listing.steps[0], readable, listing.through, engine, access)
         second = load(listing.steps[1], (listing.through,), target, engine, access)
-        decoder = Pivot(first.decoder, second.decoder)
-        return System(name, decoder, sources, readable, target, first.stamp + second.stamp, note=listing.note)
+        pivot = Pivot(first.backend, second.backend)
+        return System(name, pivot, sources, readable, target, first.stamp + second.stamp, note=listing.note)
     untrained = CannotTranslate(
         f"{name} cannot translate until it is trained: it needs an adapter. See `lorelingo train`."
     )
     if listing and not listing.pairs:
         raise untrained
     found = locate(name, access)
-    if found.spec.family == "mt5" and not (found.adapter or found.manifest or found.spec.pairs):
+    if not (found.spec.family.translates_untrained or found.adapter or found.manifest or found.spec.pairs):
         raise untrained
     pairs = [] if found.adapter and not found.manifest and sources and target else directions(found)
     sources, readable, target = _direction(found.name, pairs, sources, target)
@@ -109,8 +113,9 @@ def load(model: str | Path | None, sources: tuple[str, ...], target: str, engine
             )
         # Base models saw far more Simplified than Traditional, and OpenCC converts better than they write.
         simplified = not found.adapter and target.startswith("zh") and bool(tokenizer.tags)
-        scheme = Scheme(found.spec.prefix(readable[0], "zh-Hans" if simplified else target, tokenizer.tags))
+        scheme = Scheme(found.spec.family.prefix(readable[0], "zh-Hans" if simplified else target, tokenizer.tags))
     shared = SharedEngine(engines.load(tokenizer, found.adapter, target, engine))
-    stamp = storage.stamp(folder / name for folder in (found.folder, found.spec.folder) for name in _DECISIVE)
-    direct = Direct(tokenizer, shared, scheme, simplified)
-    return System(found.name, direct, sources, readable, target, stamp, found.folder)
+    files = storage.stamp(folder / name for folder in (found.folder, found.spec.folder) for name in _DECISIVE)
+    stamp = storage.digest(files, _DRAFTS)
+    local = Local(tokenizer, shared, scheme, target, simplified)
+    return System(found.name, local, sources, readable, target, stamp, found.folder)

@@ -1,0 +1,1 @@
+"""Whatever translates, as the translator sees it: text in, text out."""

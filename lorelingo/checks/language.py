@@ -1,0 +1,123 @@
+"""Whether a translation is in the target language, wholly and not at all being two kinds of fault."""
+
+import threading
+from functools import cache, lru_cache
+from typing import Any
+
+import regex
+
+from lorelingo import languages
+from lorelingo.checks.pair import Pair
+
+_RIVALS = (
+    "en de fr es it pt nl sv da no fi et pl cs sk sl hr hu ro tr vi id ca lt lv "
+    "ru uk bg sr be kk mk ar fa ur hi mr ne ja zh"
+)
+"""The languages that a line may be in by mistake. With all that py3langid knows, rare ones win too often by chance."""
+_SURE = 6.0
+"""By how much log-probability another language must beat the target."""
+_SURE_OF_KIN = 20.0
+_KIN = (
+    {"no", "nn", "da", "sv"},
+    {"hr", "bs", "sr", "sl"},
+    {"id", "ms"},
+    {"cs", "sk"},
+    {"es", "gl", "pt"},
+    {"nl", "af"},
+)
+_WORD = regex.compile(r"[\p{L}\p{M}]+")
+_PLAIN_WORD = regex.compile(r"(?<![^\s\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}，。、])\p{Ll}{2,}+(?![\w=/(_-]|\.\w)")
+"""One in lower case that is no part of an option, a path or a quotation."""
+_LEAST_LETTERS = 4
+_LOADING = threading.Lock()
+
+
+def prepare(target: str) -> None:
+    """Begin to load the identifier, which takes half a second, while the caller loads a model."""
+    if _rivals(target):
+        threading.Thread(target=_identifier, args=[target]).start()
+
+
+@cache
+def _rivals(target: str) -> list[str]:
+    """Other languages that can be written in the target's scripts alone."""
+    own = set(languages.scripts(target))
+    found = (code for code in _RIVALS.split() if own.issuperset(languages.scripts(code)))
+    return [code for code in found if not languages.closeness(code, target)]
+
+
+def _identifier(target: str) -> tuple[Any, str] | None:
+    with _LOADING:
+        return _loaded(target)
+
+
+@cache
+def _loaded(target: str) -> tuple[Any, str] | None:
+    """With its label for the target. None if it does not know that language."""
+    from py3langid.langid import MODEL_FILE, LanguageIdentifier
+
+    identifier = LanguageIdentifier.from_model_file(MODEL_FILE)
+    if not (label := languages.closest(languages.base(target), identifier.labels)):
+        return None
+    identifier.set_languages([label, *_rivals(target)])
+    return identifier, label
+
+
+@lru_cache(maxsize=4096)
+def is_foreign(source: str, text: str, target: str) -> bool:
+    """Judged by the words that are not copied from the source, since names say nothing."""
+    copied = set(_WORD.findall(source.lower()))
+    if languages.is_cjk(target) or not languages.marks_sentences(target):
+        text = regex.sub(r"[A-Za-z]+", r" \g<0> ", text)
+    own = " ".join(word for word in _WORD.findall(text) if word.lower() not in copied)
+    if not languages.scripts(target) or len(own.encode()) < _LEAST_LETTERS:
+        return False
+    if (share := languages.script_share(own, target)) < 0.5:
+        return share == 0 or len(own.split()) > 3
+    if not _rivals(target) or not (loaded := _identifier(target)):
+        return False
+    identifier, label = loaded
+    ranked = identifier.rank(own)
+    best, lead = ranked[0][0], ranked[0][1] - dict(ranked)[label]
+    return bool(lead > (_SURE_OF_KIN if any({best, label} <= kin for kin in _KIN) else _SURE))
+
+
+def _without_terms(pair: Pair) -> str:
+    text = pair.words
+    for target in (target for term in pair.terms for target in term.targets):
+        text = text.replace(target, " ")
+    return text
+
+
+def is_wrong(pair: Pair) -> bool:
+    return is_foreign(pair.source_words, _without_terms(pair), pair.target)
+
+
+def is_untranslated(pair: Pair) -> bool:
+    """A name or a command may well stay as it is. A phrase may not."""
+    if pair.words.split() != pair.source_words.split():
+        return False
+    text = _without_terms(pair)
+    if (pattern := leftover(pair.language, pair.target)) and "Latin" not in languages.scripts(pair.language):
+        return bool(pattern.search(text))
+    return len(_PLAIN_WORD.findall(text)) >= (1 if pair.by_model else 2) and len(text.split()) > 2 - pair.by_model
+
+
+@cache
+def leftover(language: str, target: str) -> "regex.Pattern[str] | None":
+    """Matches what is left of the source's script, where the target has another."""
+    foreign = [script for script in languages.scripts(language) if script not in languages.scripts(target)]
+    if foreign == ["Latin"]:
+        return regex.compile(r"\b[a-z]{4,}\b", regex.ASCII)
+    return regex.compile("[" + "".join(rf"\p{{Script={script}}}" for script in foreign) + "]+") if foreign else None
+
+
+_LATIN_PHRASE = regex.compile(r"(?<![\w'\"«“`$-])[a-z]{2,}+(?: [a-z]++){3}")
+"""People write single Latin words in any language, but not four in a row."""
+
+
+def has_leftovers(pair: Pair) -> bool:
+    if not (pattern := leftover(pair.language, pair.target)):
+        return False
+    lenient = not pair.by_model and "Latin" in languages.scripts(pair.language)
+    return bool((_LATIN_PHRASE if lenient else pattern).search(_without_terms(pair)))

@@ -1,0 +1,45 @@
+"""Whether a translation leaves text out or adds some, judged by what is usual for its pair of languages.
+
+The bounds were chosen on people's translations of software, so that each flags a few lines in a thousand.
+"""
+
+import regex
+
+from lorelingo import languages, sentences
+from lorelingo.checks.pair import Pair
+
+_SLACK = 6
+"""Characters added to both sides, since short lines vary more."""
+FAR_SHORTER, _SHORTER = 0.5, 0.68
+FAR_LONGER, _LONGER = 2.3, 1.6
+"""Ratios, where 1 is usual. The milder bound needs a second sign: a sentence less or more, or no end."""
+_SPACES = regex.compile(r"\s{2,}")
+
+
+def ratio(source: str, language: str, text: str, target: str) -> float:
+    if "  " in source or "  " in text:  # columns are lined up with them
+        source, text = _SPACES.sub(" ", source), _SPACES.sub(" ", text)
+    return languages.length_ratio(source, language, text, target, _SLACK)
+
+
+def _ratio(pair: Pair) -> float:
+    return ratio(pair.source_words, pair.language, pair.words, pair.target)
+
+
+def _more_sentences(pair: Pair) -> int:
+    return len(sentences.split(pair.words, pair.target)) - len(sentences.split(pair.source_words, pair.language))
+
+
+def omits(pair: Pair) -> bool:
+    if (found := _ratio(pair)) >= _SHORTER or not languages.marks_sentences(pair.target):
+        return found < FAR_SHORTER
+    breaks_off = sentences.ends_sentence(pair.source_words) and not sentences.ends_sentence(pair.words)
+    return breaks_off or _more_sentences(pair) < 0
+
+
+def adds(pair: Pair) -> bool:
+    return _ratio(pair) > _LONGER and languages.marks_sentences(pair.language) and _more_sentences(pair) > 0
+
+
+def is_odd(pair: Pair) -> bool:
+    return not FAR_SHORTER <= _ratio(pair) <= FAR_LONGER
