@@ -55,7 +55,7 @@ class Local:
             marks = rf"(?:{regex.escape(mark)})+"
             text = " ".join(regex.sub(marks, "", regex.sub(rf"(?<=\p{{Ll}}){marks}(?=\p{{Lu}})", " ", text)).split())
         if GAP in text:
-            text = spelling.recovered(text, segment.source, self._target, self.can_write)
+            text = spelling.recovered(text, segment.source, self._target, self._was_known)
         return Draft(orthography.to_script(text, self._target, self._simplified), found.score, found.finished)
 
     def score(self, questions: Sequence[Question]) -> list[list[Score]]:
@@ -74,6 +74,10 @@ class Local:
     def can_write(self, text: str) -> bool:
         mark = self._scheme.term_mark
         return not (mark and mark in text) and not self._tokenizer.unspellable(self._as_model_writes(text), "target")
+
+    def _was_known(self, char: str) -> bool:
+        """A model may go on writing `<unk>` for a character that its adapter added."""
+        return self.can_write(char) and char not in self._tokenizer.added
 
     def words(self) -> Iterable[str]:
         return (piece.lstrip(SPACE) for piece in self._tokenizer.own_pieces("source"))

@@ -10,14 +10,14 @@ from lorelingo.orthography import GAP
 _WORD_WITH_GAP = regex.compile(rf"(?<![\p{{L}}{GAP}])(\p{{L}}*+){GAP}(\p{{L}}*+)(?!{GAP})")
 
 
-def recovered(text: str, source: str, language: str, can_write: Callable[[str], bool]) -> str:
+def recovered(text: str, source: str, language: str, is_known: Callable[[str], bool]) -> str:
     """Each gap gets the letter that makes a word of it. Where no dictionary can say, it gets what the source has."""
     if not (words := lexicon.of(language)):
-        copied = [char for run in languages.letters(language).findall(source) for char in run if not can_write(char)]
+        copied = [char for run in languages.letters(language).findall(source) for char in run if not is_known(char)]
         if len(copied) != text.count(GAP):
             return text
         return regex.sub(GAP, lambda _: copied.pop(0), text)
-    lacking = [char for letter in words.alphabet() for char in (letter, letter.upper()) if not can_write(char)]
+    lacking = [char for letter in words.alphabet() for char in (letter, letter.upper()) if not is_known(char)]
 
     def fill(gapped: "regex.Match[str]") -> str:
         before, after = gapped.groups()

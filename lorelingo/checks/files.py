@@ -11,7 +11,8 @@ from lorelingo.formats import Entry, Reading, trees
 from lorelingo.formats.gettext import Catalogue
 from lorelingo.formats.rules import Rules
 from lorelingo.markup import MARKUP, Markup, TooDeep
-from lorelingo.terms.glossary import Glossary, LineTerms
+from lorelingo.terms.glossary import Glossary
+from lorelingo.terms.lines import LineTerms
 
 FLAGS = (*checks.CHECKS, "inconsistent")
 

@@ -9,7 +9,8 @@ from lorelingo.corpus import sources
 from lorelingo.errors import LorelingoError
 from lorelingo.formats import Entry, File, Reading, jsontext
 from lorelingo.markup import MARKUP
-from lorelingo.terms.glossary import Glossary, LineTerms
+from lorelingo.terms.glossary import Glossary
+from lorelingo.terms.lines import LineTerms
 from lorelingo.translator import Request
 
 

@@ -1,7 +1,7 @@
 """Glossary entries, and finding them in text."""
 
 import unicodedata
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cache, cached_property, lru_cache
 from itertools import chain
@@ -60,14 +60,14 @@ class Match(NamedTuple):
     """Whether the text uses it as a verb, and nothing says that the entry is meant for that."""
     is_own: bool = False
     """Whether it was given for this very line, and so in the form that the line needs."""
+    is_parted: bool = False
+    """Whether it is one of two words that the text runs together."""
 
 
 _LOOKALIKES = str.maketrans("’‘ʼ`‐‑･·‧\n\t", "''''--・・・  ")
 _CLUSTER = regex.compile(r"\s+|\X")
 _LETTER = r"[\p{Latin}\p{Cyrillic}\p{Greek}]"
 _WORD = regex.compile(f"{_LETTER}{{3,}}")
-_SHORTEST_STEM, _LONGEST_SUFFIX = 4, 6
-"""Letters. A shorter word begins too many others: "art" is not in "article"."""
 
 
 def fold(text: str, keep_case: bool = False) -> str:
@@ -114,7 +114,7 @@ def _stands_alone(text: str, start: int, end: int, language: str) -> bool:
 
 
 @lru_cache(maxsize=200_000)
-def _lemma(word: str, language: str) -> str:
+def lemma_of(word: str, language: str) -> str:
     import simplemma
 
     try:
@@ -189,13 +189,13 @@ class Glossary:
         if languages.is_cjk(language):
             return
         code = languages.base(language)
-        inflected = {word for word in _WORD.findall(folded) if word != (lemma := _lemma(word, code)) and lemma in words}
+        inflected = {word for word in _WORD.findall(folded) if word != (lemma := lemma_of(word, code)) and lemma in words}
         if not inflected:
             return
         for word in _WORD.finditer(folded):
             if word[0] not in inflected:
                 continue
-            lemma, left = _lemma(word[0], code), max(0, word.start() - 80)
+            lemma, left = lemma_of(word[0], code), max(0, word.start() - 80)
             nearby = folded[left : word.start()] + lemma + folded[word.end() : word.end() + 80]
             for last, (size, candidates) in automaton.iter(nearby):
                 start, end = left + last + 1 - size, left + last + 1 + len(word[0]) - len(lemma)
@@ -212,44 +212,6 @@ class _Layered(Glossary):
 
     def _search(self, folded: str, language: str) -> Iterator[tuple[int, int, bool, list[tuple[str, Term]]]]:
         return chain.from_iterable(layer._search(folded, language) for layer in self._layers)
-
-
-class LineTerms:
-    """A glossary, behind terms that were given for one line. Those are known to be in it, so they match loosely."""
-
-    def __init__(self, own: Mapping[str, str], glossary: Glossary, language: str) -> None:
-        self._own = Glossary(Term(source, target) for source, target in own.items() if source.strip() and target)
-        self._glossary, self._language = glossary, language
-
-    def match(self, text: str) -> list[Match]:
-        shared = self._glossary.match(text, self._language)
-        if not self._own:
-            return shared
-        taken = [found._replace(is_own=True) for found in self._own.match(text, self._language, any_use=True)]
-        loose = (
-            found for term in self._own if all(match.term != term for match in taken) for found in _derived(term, text)
-        )
-        for found in chain(loose, shared):
-            if not any(found.start < match.end and match.start < found.end for match in taken):
-                taken.append(found)
-        return sorted(taken, key=lambda match: match.start)
-
-
-def _derived(term: Term, text: str) -> Iterator[Match]:
-    """Whole words that are made from the term's, as "creation" is from "create". CJK text has no words to keep whole."""
-    words = [
-        rf"{regex.escape(word[: max(_SHORTEST_STEM, len(word) - 2)])}\p{{Latin}}{{0,{_LONGEST_SUFFIX}}}+"
-        if len(word) > _SHORTEST_STEM
-        else rf"{regex.escape(word)}s?"
-        for word in regex.findall(r"\w+", term.source)
-    ]
-    pattern = (
-        rf"(?<!{_LETTER})" + r"\W{0,2}".join(words) + rf"(?!{_LETTER})"
-        if _WORD.search(term.source) or term.source.isascii()
-        else regex.escape(term.source.strip())
-    )
-    if words and (found := regex.search(pattern, text, regex.IGNORECASE)):
-        yield Match(found.start(), found.end(), term, is_own=True)
 
 
 def _choose(candidates: list[tuple[str, Term]], written: str, inflected: bool) -> Term | None:

@@ -26,14 +26,15 @@ _WITH_SECOND, _OTHER_SOURCE = 0.45, 0.35
 """How often an example has its second source beside it, and how often one from a later source is used."""
 _ROUND = 30_000
 """The most examples that are encoded and sorted by length together."""
+_MARK = pyarrow.struct(dict.fromkeys(examples.Mark._fields, pyarrow.int32()) | {"lemma": pyarrow.string()})
 _SCHEMA = pyarrow.schema(
     dict.fromkeys(("source", "second", "target"), pyarrow.string())
-    | {"marks": pyarrow.list_(pyarrow.list_(pyarrow.int32())), "language": pyarrow.int32()}
+    | {"marks": pyarrow.list_(_MARK), "language": pyarrow.int32()}
 )
 
 
 def write(
-    found: Iterable[Example], path: Path, tokenizer: Tokenizer, scheme: Scheme, glossaries: dict[str, Glossary]
+    found: Iterable[Example], path: Path, tokenizer: Tokenizer, scheme: Scheme, glossaries: dict[str, Glossary], language: str
 ) -> Counter[str]:
     """Store the examples, and how often their targets use each token. Returns how many were left out, by reason."""
     used, dropped = Counter[int](), Counter[str]()
@@ -53,7 +54,7 @@ def write(
                 used.update(target)
                 yield {
                     **example._asdict(),
-                    "marks": examples.marks(example, glossaries[example.language]) if scheme.term_mark else [],
+                    "marks": examples.marks(example, glossaries[example.language], language) if scheme.term_mark else [],
                     "language": order.index(example.language),
                 }
 

@@ -14,7 +14,8 @@ from lorelingo.markup import Markup
 from lorelingo.orthography import HELD
 from lorelingo.terms import mine as mining
 from lorelingo.terms import renderings
-from lorelingo.terms.glossary import Glossary, LineTerms, Term
+from lorelingo.terms.glossary import Glossary, Term
+from lorelingo.terms.lines import LineTerms
 from lorelingo.translator.passages import ANY_HELD
 from lorelingo.translator.segmenter import plain_sentences
 from lorelingo.translator.standins import TAUGHT
@@ -83,13 +84,27 @@ def lexicon(examples: Iterable[Example], language: str, target: str) -> Glossary
     )
 
 
-def marks(example: Example, glossary: Glossary) -> list[list[int]]:
-    """For each term that the target holds too, its start and end in the source and in the target."""
-    found: list[list[int]] = []
+class Mark(NamedTuple):
+    """A term's place in the source, and in the target."""
+
+    start: int
+    end: int
+    first: int
+    last: int
+    lemma: str
+    """The glossary's spelling, where the target inflects it or makes it part of a compound. Else empty."""
+
+
+def marks(example: Example, glossary: Glossary, target: str) -> list[Mark]:
+    """The terms that the target holds too, and only once. Inflected ones teach the model to fit a term in."""
+    found: list[Mark] = []
     for match in LineTerms(example.terms, glossary, example.language).match(example.source):
-        places = [place for one in match.term.targets for place in renderings.occurrences(one, example.target)]
-        if len(places) == 1 and not any(places[0][0] < end and start < places[0][1] for _, _, start, end in found):
-            found.append([match.start, match.end, *places[0]])
+        place = renderings.find(match.term, example.target, target)
+        if not place or len(renderings.places(place.text, example.target)) > 1:
+            continue
+        if not any(place.start < mark.last and mark.first < place.end for mark in found):
+            is_plain = not place.inflected and renderings.word_around(example.target, *place[:2]) == place[:2]
+            found.append(Mark(match.start, match.end, place.start, place.end, "" if is_plain else place.target))
     return found
 
 
@@ -106,14 +121,16 @@ def words_of(targets: Iterable[str], language: str) -> list[str]:
 def marked(row: dict[str, Any], second: str, words: Sequence[str], chance: random.Random) -> tuple[Prompt, str]:
     """The example with some target terms written into its source. Swapped terms can only be got right by copying."""
     source, target = row["source"], row["target"]
-    chosen = sorted(chance.sample(row["marks"], chance.randint(1, min(_MARKED_MOST, len(row["marks"])))))
+    chosen = chance.sample(row["marks"], chance.randint(1, min(_MARKED_MOST, len(row["marks"]))))
     stand_ins = (stand_in for stand_in in TAUGHT if stand_in not in source)
     parts: list[str | Inline] = [""]
     changes, position = [], 0
-    for start, end, first, last in chosen:
+    for start, end, first, last, lemma in sorted(Mark(**mark) for mark in chosen):
         term, draw = target[first:last], chance.random()
         parts[-1] = f"{parts[-1]}{source[position:start]}"
-        if draw < _AS_STAND_IN and (stand_in := next(stand_ins, None)):
+        if lemma:
+            parts += [Inline(lemma), ""]
+        elif draw < _AS_STAND_IN and (stand_in := next(stand_ins, None)):
             term = stand_in
             parts[-1] = f"{parts[-1]}{term}"
         else:

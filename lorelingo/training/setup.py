@@ -192,11 +192,11 @@ def build(run: Run, progress: Progress) -> None:
     }
     stream = tqdm(found("train"), "Encoding", unit=" sentences", leave=False, disable=None, delay=2)
     dropped.clear()  # of the sample
-    dropped.update(data.write(stream, run.work / "train.arrow", tokenizer, scheme, glossaries))
+    dropped.update(data.write(stream, run.work / "train.arrow", tokenizer, scheme, glossaries, reading.target))
     if dropped:
         reasons = ", ".join(f"{count:,} ({reason})" for reason, count in dropped.most_common())
         progress.say(f"Sentence pairs left out: {reasons}.")
-    data.write(found("validation"), run.work / "validation.arrow", tokenizer, replace(scheme, term_mark=""), glossaries)
+    data.write(found("validation"), run.work / "validation.arrow", tokenizer, replace(scheme, term_mark=""), glossaries, reading.target)
     np.save(run.work / "seen.npy", np.unique(np.array(seen, np.int64)))
     described = Manifest(
         tokenizer.spec.family.name,

@@ -74,8 +74,10 @@ class Attempt:
                 left, right = self._touches(piece)
                 source += " " * (left and not source.endswith(" ")) + form.source + " " * right
             elif slot:
+                left, right = self._touches(piece) if slot.match and slot.match.is_parted else (False, False)
+                source += " " * left
                 hints += [Hint(len(source), len(source + slot.source), slot.wording)] * (form == "hinted")
-                source += slot.source
+                source += slot.source + " " * right
             else:
                 source += piece
         return Segment(source, sentence.second, tuple(hints))

@@ -54,13 +54,13 @@ class Enforcer:
                 text = placing.put_back(sentence, text, char, bool(languages.gap(self._target)))
                 sentence.flags.update(["pieced"] * (slot.kind == "carried"))
         sentence.result, sentence.score = text, best.score
-        verbs = (sentence.slots[char].match for char in best.forced)
+        forced = (sentence.slots[char].match for char in best.forced)
         raised = {
             "repetition": best.looped or best.doubled,
             "wrong_language": best.foreign,
             "omitted_text": best.too_short,
             "unknown_character": job.had_gap,
-            "forced_term": best.doubted or any(match and match.is_verb_use for match in verbs),
+            "forced_term": best.doubted or any(match and (match.is_verb_use or match.is_parted) for match in forced),
         }
         sentence.flags.update(flag for flag, is_raised in raised.items() if is_raised)
         if not best.text.strip(GAP + " "):

@@ -3,8 +3,6 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from rapidfuzz import fuzz
-
 from lorelingo.backends.interface import USUAL, Question, Search, Segment
 from lorelingo.terms import renderings
 from lorelingo.translator import agreement, placing
@@ -17,7 +15,6 @@ _WIDE = Search(beams=4, count=4, gaps=True)
 _SEVERAL = Search(beams=2, count=2, gaps=True)
 _UNLOOPED = Search(beams=4, count=2, no_repeat=3, gaps=True)
 _WITHOUT_GAPS = Search(beams=4, count=4)
-OWN, PLAIN, LIKE = 0.5, 0.5, 0.0
 
 
 @dataclass(frozen=True)
@@ -29,6 +26,11 @@ class Strategy:
 
 def _decoding(search: Search, attempt: Callable[[Session, Job], Attempt] = lambda _, job: job.plain) -> Run:
     return lambda session, jobs: session.decode([(job, attempt(session, job)) for job in jobs], search)
+
+
+def _needs_force(job: Job) -> bool:
+    """Whether no draft has the terms by the model's own choice. One that has is inflected best."""
+    return bool(job.worded(job.unmet)) and all(one.forced or any(one.faults) for one in job.candidates)
 
 
 def _hinted(session: Session, job: Job) -> Attempt:
@@ -74,22 +76,20 @@ def _rescore(session: Session, jobs: list[Job]) -> None:
         contests += [(job, rivals)] * (len(rivals) > 1)
     scores = session.score([(job, Question(job.plain.segment, list(rivals))) for job, rivals in contests])
     for (job, rivals), own in zip(contests, scores, strict=True):
-        everything = [job.plain.written(one) for one in job.candidates]
         job.candidates = list(rivals.values())
-        for (text, found), score in zip(rivals.items(), own, strict=False):
-            like = sum(fuzz.ratio(text, other) for other in everything) / 100 / len(everything)
-            found.score = OWN * found.score + PLAIN * score.mean + LIKE * (like - 1)
+        for found, score in zip(job.candidates, own, strict=False):
+            found.score = (found.score + score.mean) / 2  # the mean of both chose better than either alone
 
 
 STRATEGIES = (
     Strategy("no repeats", lambda job: job.best.looped or job.best.doubled, _decoding(_UNLOOPED)),
     Strategy("other words", lambda job: job.best.has_gap, _decoding(_WITHOUT_GAPS)),
     Strategy("wider beam", lambda job: any(job.best.faults) or job.best.unpreferred, _decoding(_WIDE)),
-    Strategy("hinted terms", lambda job: job.worded(job.unmet), _decoding(_WIDE, _hinted)),
-    Strategy("stand-ins for terms", lambda job: job.worded(job.unmet), _decoding(USUAL, _unmet_held)),
+    Strategy("hinted terms", _needs_force, _decoding(_SEVERAL, _hinted)),
+    Strategy("stand-ins for terms", _needs_force, _decoding(USUAL, _unmet_held)),
     Strategy("stand-ins for all", lambda job: job.best.missing, _decoding(_WIDE, _all_held(spare=False))),
     Strategy("other stand-ins", lambda job: job.best.missing, _decoding(_WIDE, _all_held(spare=True))),
     Strategy("substitution", lambda job: job.best.missing or job.best.forbidden, _substitute),
-    Strategy("rescoring", lambda job: job.worded(job.unmet), _rescore),
+    Strategy("rescoring", _needs_force, _rescore),
     Strategy("agreement", lambda job: job.best.forced, agreement.repair),
 )

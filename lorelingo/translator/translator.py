@@ -15,7 +15,8 @@ from lorelingo.formats import Reading
 from lorelingo.formats.jsons import Records
 from lorelingo.hub.client import OWNER, Access
 from lorelingo.markup import MARKUP, Markup, parser
-from lorelingo.terms.glossary import Glossary, LineTerms, Term
+from lorelingo.terms.glossary import Glossary, Term
+from lorelingo.terms.lines import LineTerms
 from lorelingo.translator import portions
 from lorelingo.translator.assembly import assemble
 from lorelingo.translator.enforcer import Effort, Enforcer
