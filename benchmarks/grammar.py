@@ -18,9 +18,14 @@ def main() -> None:
     made.add_argument("--count", type=int, default=80)
     made.add_argument("--model", default=T5)
     options = made.parse_args()
-    test, translator = read(options.data / options.lines, "en", "de"), Translator.load(options.model, "en", "de", options.glossary)
+    test, translator = (
+        read(options.data / options.lines, "en", "de"),
+        Translator.load(options.model, "en", "de", options.glossary),
+    )
     # Not by the product's matcher, so that every release is given the same lines.
-    any_term = re.compile(rf"\b(?:{'|'.join(re.escape(term.source) for term in translator.glossary)})s?\b", re.IGNORECASE)
+    any_term = re.compile(
+        rf"\b(?:{'|'.join(re.escape(term.source) for term in translator.glossary)})s?\b", re.IGNORECASE
+    )
     pairs = sorted({pair for pair in zip(test.sources, test.references, strict=True) if any_term.search(pair[0])})
     pairs = random.Random(0).sample([pair for pair in pairs if len(pair[0].split()) >= _LEAST_WORDS], options.count)
     results = translator.translate([source for source, _ in pairs])

@@ -213,6 +213,11 @@ def closest(wanted: str, offered: Iterable[str], least: int = 1) -> str | None:
     return best if best and closeness(wanted, best) >= least else None
 
 
+def varieties(code: str) -> tuple[str, ...]:
+    """What a user may choose, where a model names only this language. Its output is converted to either script."""
+    return ("zh-Hans", "zh-Hant") if code == "zh" else (code,)
+
+
 def name(code: str) -> str:
     return _NAMES.get(code) or _english_names().get(base(code), code)
 

@@ -29,11 +29,8 @@ def kind(source: str, text: str) -> Repeat:
     for found in _REPEAT.finditer(text) if _may_repeat(text) else ():
         unit = found[1] or found[2] or found[3]
         times = found[0].lower().count(unit.lower())
-        if _SOURCE_ECHO.search(source) and not (
-            times >= _MANY and len(text) > 2 * len(source.encode(errors="replace"))
-        ):
-            continue
-        if unit.lower() * 2 in source.lower():
+        is_runaway = times >= _MANY and len(text) > 2 * len(source.encode(errors="replace"))
+        if (_SOURCE_ECHO.search(source) and not is_runaway) or unit.lower() * 2 in source.lower():
             continue
         is_all = len(found[0]) >= len(text.rstrip(".!?。！？ "))
         is_word_formation = times == 2 and found[0].lower() == f"{unit}-{unit}".lower()  # orang-orang
@@ -51,11 +48,8 @@ def _may_repeat(text: str) -> bool:
 def without_loops(text: str) -> str:
     def cut(found: "regex.Match[str]") -> str:
         unit = found[1] or found[2] or found[3]
-        return (
-            unit
-            if kind("", found[0]) == "loop" and (len(found[0]) > 3 * len(unit) - 1 or found.start() == 0)
-            else found[0]
-        )
+        is_cut = len(found[0]) >= 3 * len(unit) or found.start() == 0  # twice in mid-sentence may be meant
+        return unit if is_cut and kind("", found[0]) == "loop" else found[0]
 
     return _REPEAT.sub(cut, text)
 

@@ -83,6 +83,7 @@ class Scanner:
         yield from rules.tokens(text, position, len(text))
 
     def _settled(self, text: str) -> list[Token]:
+        """The tokens that go before any rule's."""
         try:
             matches = self._own.finditer(text, timeout=PATTERN_SECONDS) if self._own else ()
             found = [Token(match.start(), match.end(), "value", OWN) for match in matches if match[0]]
@@ -90,10 +91,9 @@ class Scanner:
             raise LorelingoError(
                 f"A markup pattern took over {PATTERN_SECONDS:g} s on one text. Avoid repeats within repeats."
             ) from error
+        found += (token for scan in self._scans for token in scan(text))
         kept: list[Token] = []
-        for token in sorted(
-            [*found, *(token for scan in self._scans for token in scan(text))], key=lambda one: one.start
-        ):
+        for token in sorted(found, key=lambda one: one.start):
             if not kept or token.start >= kept[-1].end:
                 kept.append(token)
         return kept

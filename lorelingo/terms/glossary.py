@@ -189,7 +189,9 @@ class Glossary:
         if languages.is_cjk(language):
             return
         code = languages.base(language)
-        inflected = {word for word in _WORD.findall(folded) if word != (lemma := lemma_of(word, code)) and lemma in words}
+        inflected = {
+            word for word in _WORD.findall(folded) if word != (lemma := lemma_of(word, code)) and lemma in words
+        }
         if not inflected:
             return
         for word in _WORD.finditer(folded):

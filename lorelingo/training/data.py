@@ -34,7 +34,12 @@ _SCHEMA = pyarrow.schema(
 
 
 def write(
-    found: Iterable[Example], path: Path, tokenizer: Tokenizer, scheme: Scheme, glossaries: dict[str, Glossary], language: str
+    found: Iterable[Example],
+    path: Path,
+    tokenizer: Tokenizer,
+    scheme: Scheme,
+    glossaries: dict[str, Glossary],
+    language: str,
 ) -> Counter[str]:
     """Store the examples, and how often their targets use each token. Returns how many were left out, by reason."""
     used, dropped = Counter[int](), Counter[str]()
@@ -54,7 +59,9 @@ def write(
                 used.update(target)
                 yield {
                     **example._asdict(),
-                    "marks": examples.marks(example, glossaries[example.language], language) if scheme.term_mark else [],
+                    "marks": examples.marks(example, glossaries[example.language], language)
+                    if scheme.term_mark
+                    else [],
                     "language": order.index(example.language),
                 }
 

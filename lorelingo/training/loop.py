@@ -18,9 +18,9 @@ from lorelingo.training.validation import Validator
 
 _WARM_UP, _DECAY = 0.03, 0.8
 """The shares of the run over which the learning rate rises at the start, and falls to zero at the end."""
-_LOST = 4.0
+_UNTRAINED_LOSS = 4.0
 """A base with this validation loss has much to learn, and gets the whole rate."""
-_GOOD, _ENOUGH = 2.4, 20_000
+_GOOD_LOSS, _FORGETS_AFTER = 2.4, 20_000
 """A base with less than this loss gets the lowest rate. Without dropout, it mostly forgets after so many examples."""
 
 
@@ -159,22 +159,23 @@ class Loop:
                 f"The loss is not finite at step {state.step + 1}. "
                 f"The learning rate ({self.settings.learning_rate:g}) is too high, or the base's weights are damaged."
             )
-        self._optimizer.schedule(self._care() * min((state.done + 1e-3) / _WARM_UP, 1.0, (1 - state.done) / _DECAY))
+        ramp = min((state.done + 1e-3) / _WARM_UP, 1.0, (1 - state.done) / _DECAY)
+        self._optimizer.schedule(self._rate_share() * ramp)
         self._optimizer.step()
         self._optimizer.zero_grad()
         state.losses.append(total)
         accelerator.log({"loss": total}, step=state.step + 1)
 
-    def _care(self) -> float:
+    def _rate_share(self) -> float:
         """A base that already translates well gains little from a high rate, and forgets more."""
         if self.run.recipe.learning_rate:
             return 1.0
-        return min(1.0, max(_GOOD, self.state.curve[0]["validation_loss"]) / _LOST)
+        return min(1.0, max(_GOOD_LOSS, self.state.curve[0]["validation_loss"]) / _UNTRAINED_LOSS)
 
     def _epochs(self, examples: int) -> float:
-        recipe, good = self.run.recipe, self.state.curve[0]["validation_loss"] < _GOOD
+        recipe, good = self.run.recipe, self.state.curve[0]["validation_loss"] < _GOOD_LOSS
         if good and not (recipe.epochs or recipe.max_steps or self.settings.dropout):
-            return min(3, max(1, _ENOUGH / examples))
+            return min(3, max(1, _FORGETS_AFTER / examples))
         return self.settings.epochs
 
     def _validate(self, validator: Validator) -> None:

@@ -196,7 +196,14 @@ def build(run: Run, progress: Progress) -> None:
     if dropped:
         reasons = ", ".join(f"{count:,} ({reason})" for reason, count in dropped.most_common())
         progress.say(f"Sentence pairs left out: {reasons}.")
-    data.write(found("validation"), run.work / "validation.arrow", tokenizer, replace(scheme, term_mark=""), glossaries, reading.target)
+    data.write(
+        found("validation"),
+        run.work / "validation.arrow",
+        tokenizer,
+        replace(scheme, term_mark=""),
+        glossaries,
+        reading.target,
+    )
     np.save(run.work / "seen.npy", np.unique(np.array(seen, np.int64)))
     described = Manifest(
         tokenizer.spec.family.name,

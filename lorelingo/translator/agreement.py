@@ -24,7 +24,9 @@ _WORDS_BEFORE = 2
 """An article and an adjective."""
 _SHORT_WORD = 3
 """Letters. Articles and prepositions are no longer, and change more than their ending."""
+_LONGEST_ENDING = 2
 _MOST_FORMS = 12
+"""Of one word. More cost time, and are seldom the right ones."""
 _STAYING = 0.5
 """What a word gains for being the one that the model wrote."""
 _NOT_A_WORD = -4.0
@@ -106,10 +108,8 @@ def _adopt(search: _Search, endings: Options) -> None:
     beginning = max((one.text for one in search.beam if best.startswith(one.text)), key=len, default="")
     runner_up = max((total for text, total in endings.items() if not text.startswith(beginning)), default=None)
     new = job.plain.judge(Draft(best, old.score))
-    new.forced, new.doubted = (
-        old.forced,
-        old.doubted or (runner_up is not None and endings[best] - runner_up < _CLEAR_LEAD),
-    )
+    is_guess = runner_up is not None and endings[best] - runner_up < _CLEAR_LEAD
+    new.forced, new.doubted = old.forced, old.doubted or is_guess
     if new.faults <= old.faults:
         job.candidates = [new]
     else:
@@ -154,7 +154,7 @@ def _options_before(text: str, start: int, words: Lexicon) -> dict[tuple[int, in
 def _is_close(word: str, form: str) -> bool:
     """Whether only the ending differs, which keeps a tense or a comparative as it is."""
     longer = max(len(word), len(form))
-    return longer <= _SHORT_WORD or longer - Prefix.similarity(word, form) <= 2
+    return longer <= _SHORT_WORD or longer - Prefix.similarity(word, form) <= _LONGEST_ENDING
 
 
 def _term_options(
@@ -174,20 +174,22 @@ def _term_options(
     for word in WORD.finditer(text, start, end):
         if found and len(word[0]) <= _SHORT_WORD and word[0].islower():
             break
-        # The model may have given it an ending that no dictionary has.
-        stem = next(
-            (part for part in WORD.findall(term.target) if word[0].startswith(part) and len(word[0]) - len(part) <= 2),
-            word[0],
-        )
-        forms = words.compound_forms(stem) or words.compound_forms(word[0])
-        options = dict.fromkeys(sorted(forms, key=len)[:_MOST_FORMS], 0.0)
-        options[word[0]] = _STAYING if word[0] in forms or len(forms) < 2 else _NOT_A_WORD
-        if match.inflected and stem in options and word.end() == end:
-            options[stem] += _WRONG_NUMBER
-
-        def is_kept(form: str, word: "object" = word) -> bool:
-            changed = text[start : word.start()] + form + text[word.end() : end]  # type: ignore[attr-defined]
-            return bool(renderings.find(term, changed, language, match.is_own))
-
-        found[word.span()] = {form: bonus for form, bonus in options.items() if form == word[0] or is_kept(form)}
+        found[word.span()] = {
+            form: bonus
+            for form, bonus in _word_options(match, word[0], word.end() == end, words).items()
+            if form == word[0]
+            or renderings.find(term, text[start : word.start()] + form + text[word.end() : end], language, match.is_own)
+        }
     return found
+
+
+def _word_options(match: Match, word: str, is_last: bool, words: Lexicon) -> Options:
+    # The model may have given it an ending that no dictionary has.
+    stems = (part for part in WORD.findall(match.term.target) if word.startswith(part))
+    stem = next((part for part in stems if len(word) - len(part) <= _LONGEST_ENDING), word)
+    forms = words.compound_forms(stem) or words.compound_forms(word)
+    options = dict.fromkeys(sorted(forms, key=len)[:_MOST_FORMS], 0.0)
+    options[word] = _STAYING if word in forms or len(forms) < 2 else _NOT_A_WORD
+    if match.inflected and is_last and stem in options:
+        options[stem] += _WRONG_NUMBER
+    return options

@@ -60,9 +60,8 @@ class StandIns:
         proxies = [StandIn(name, text) for text, name in rendered.items() if _NAME_IN_OUTPUT.fullmatch(text)]
         losses |= self._losses(readable[len(TAUGHT) :] + proxies, code)
         ranked = sorted(losses, key=losses.__getitem__)
-        return [one for one in ranked if not any(one != other and one.output in other.output for other in ranked)][
-            :_KEPT
-        ]
+        distinct = [one for one in ranked if not any(one != other and one.output in other.output for other in ranked)]
+        return distinct[:_KEPT]
 
     def _losses(self, stand_ins: list[StandIn], code: str) -> dict[StandIn, int]:
         """In how many of the carrier sentences each is lost."""

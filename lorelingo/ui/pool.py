@@ -91,8 +91,7 @@ class Pool:
         found = self.locate(offer)
         if found.manifest:
             return Directions(loading.directions(found), tuple(found.manifest.sources))
-        scripts = {"zh": ("zh-Hans", "zh-Hant")}
-        return Directions([(a, b) for a, either in loading.directions(found) for b in scripts.get(either, (either,))])
+        return Directions([(a, b) for a, either in loading.directions(found) for b in languages.varieties(either)])
 
     def direction(self, offer: Offer, source: str | None = None, target: str | None = None) -> tuple[str, str]:
         """The pair nearest to the one wanted, or else to the owner's."""
