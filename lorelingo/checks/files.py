@@ -58,7 +58,7 @@ def check(paths: Sequence[Path], reading: Reading, checker: Checker, ignored: Co
     if unknown := next((flag for flag in ignored if flag not in FLAGS), None):
         raise LorelingoError(f"There is no check {unknown!r}. Choose from {', '.join(FLAGS)}.")
     rows, meanings, empty = [], list[Hashable](), 0
-    for name, entry, context in _entries(paths, reading):
+    for name, key, entry, context in _entries(paths, reading):
         sources = {code: text for code in reading.sources if (text := entry.texts.get(code, "")).strip()}
         text = entry.texts.get(reading.target, "")
         if entry.skip or not sources:
@@ -67,7 +67,7 @@ def check(paths: Sequence[Path], reading: Reading, checker: Checker, ignored: Co
             empty += 1
             continue
         flags = checker.flags(sources, text, entry.terms, entry.rules)
-        rows.append(Row(name, entry.key, entry.source(reading.sources), text, flags))
+        rows.append(Row(name, key, entry.source(reading.sources), text, flags))
         meanings.append((*sources.values(), context))
     if not rows:
         pair = f"{','.join(reading.sources)}→{reading.target}"
@@ -79,15 +79,16 @@ def check(paths: Sequence[Path], reading: Reading, checker: Checker, ignored: Co
     return Findings([row for row in rows if row.flags], len(rows), empty)
 
 
-def _entries(paths: Sequence[Path], reading: Reading) -> Iterator[tuple[str, Entry, Hashable]]:
-    """Each with the file that holds its translation, and with what sets it apart from others of the same source."""
+def _entries(paths: Sequence[Path], reading: Reading) -> Iterator[tuple[str, str, Entry, Hashable]]:
+    """Each after its translation's file and key, and with what sets it apart from others of the same source."""
     for bundle in trees.bundles(paths, reading):
         documents = bundle.open(reading)
         holder = documents.get(reading.target) or next(iter(documents.values()))
         for entry in trees.join(documents):
-            context: Hashable = ""
             if isinstance(holder, Catalogue):
                 # gettext gives a message a context just so that it can be translated otherwise. Each catalogue is a
                 # context too, for a single word.
-                context = entry.key, holder.file.name * (" " not in entry.source(reading.sources))
-            yield holder.file.name, entry, context
+                is_word = " " not in entry.source(reading.sources)
+                yield holder.file.name, entry.key, entry, (entry.key, holder.file.name * is_word)
+            else:
+                yield holder.file.name, entry.name or entry.key, entry, ""

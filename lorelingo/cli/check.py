@@ -22,9 +22,9 @@ def check(options: Namespace) -> int:
         place = row.file if row.source in row.key else f"{row.file}: {row.key}"
         print(f"{_line(place)}: {', '.join(row.flags)}", f"  {_line(row.source)}", f"  {_line(row.target)}", sep="\n")
     counts = Counter(flag for row in found.rows for flag in row.flags)
-    summary = f"{len(found.rows):,} of {found.checked:,} translations are flagged"
-    summary += f": {shared.tally(counts)}." if counts else "."
-    shared.say(summary + f" {found.empty:,} lines have no translation yet." * bool(found.empty))
+    summary = f"Flagged: {len(found.rows):,} of {found.checked:,} translations"
+    summary += f" ({shared.tally(counts)})." if counts else "."
+    shared.say(summary + f" Not yet translated: {found.empty:,}." * bool(found.empty))
     return int(bool(found.rows))
 
 

@@ -13,3 +13,4 @@ en:
     away
   participle: ing
   plural: s|en|i|ae
+  regular_plurals: s es

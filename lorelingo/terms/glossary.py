@@ -123,6 +123,17 @@ def lemma_of(word: str, language: str) -> str:
         return word
 
 
+@lru_cache(maxsize=200_000)
+def _dictionary_forms(word: str, language: str) -> list[str]:
+    """What an inflected word may be a form of. No dictionary knows a game's creatures, so those lose a plural ending."""
+    import simplemma
+
+    if (lemma := lemma_of(word, language)) != word:
+        return [lemma]
+    singulars = usage.singulars(word, language)
+    return singulars if singulars and not simplemma.is_known(word, language) else []
+
+
 class Glossary:
     """Terms in order of precedence: of two for the same source, the first is used."""
 
@@ -189,15 +200,13 @@ class Glossary:
         if languages.is_cjk(language):
             return
         code = languages.base(language)
-        inflected = {
-            word for word in _WORD.findall(folded) if word != (lemma := lemma_of(word, code)) and lemma in words
+        lemmas = {
+            word: lemma for word in _WORD.findall(folded) for lemma in _dictionary_forms(word, code) if lemma in words
         }
-        if not inflected:
-            return
-        for word in _WORD.finditer(folded):
-            if word[0] not in inflected:
+        for word in _WORD.finditer(folded) if lemmas else ():
+            if word[0] not in lemmas:
                 continue
-            lemma, left = lemma_of(word[0], code), max(0, word.start() - 80)
+            lemma, left = lemmas[word[0]], max(0, word.start() - 80)
             nearby = folded[left : word.start()] + lemma + folded[word.end() : word.end() + 80]
             for last, (size, candidates) in automaton.iter(nearby):
                 start, end = left + last + 1 - size, left + last + 1 + len(word[0]) - len(lemma)

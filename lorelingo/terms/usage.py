@@ -30,6 +30,7 @@ class _Cues:
     singular_subjects: set[str]
     clause_openers: set[str]
     objects: set[str]
+    regular_plurals: set[str]
     participle: str
     plural: "regex.Pattern[str]"
 
@@ -46,6 +47,12 @@ def named(part_of_speech: str) -> WordClass:
     """The class that a glossary's label stands for."""
     key = languages.label_key(part_of_speech).replace("-", "")
     return next((word_class for word_class, names in _NAMES.items() if key in names.split()), "")
+
+
+def singulars(word: str, language: str) -> list[str]:
+    """The word without each regular plural ending that it has."""
+    cues = _cues(language)
+    return sorted(word.removesuffix(ending) for ending in cues.regular_plurals if word.endswith(ending)) if cues else []
 
 
 def of(text: str, start: int, end: int, inflected: bool, language: str) -> WordClass:

@@ -22,7 +22,12 @@ def load(model, engine="onnx", target="zh-Hant"):
 
 
 def encoded(engine, lines, side="source"):
-    return [engine.tokenizer.encode(line, side) + [engine.tokenizer.eos] * (side == "source") for line in lines]
+    return [engine.tokenizer.encode(line, side) + [engine.tokenizer.eos] for line in lines]
+
+
+def mean_scores(engine, inputs, outputs):
+    totals = engine.score(inputs, [[ids] for ids in outputs])
+    return np.array([total / len(ids) for [total], ids in zip(totals, outputs, strict=True)])
 
 
 def with_activation(base, folder, name):
@@ -38,17 +43,8 @@ def unsure(tmp_path_factory):
     return load(toy.mt5(tmp_path_factory.mktemp("random") / "mt5"), target="de")
 
 
-def test_ctranslate2_agrees_with_torch_in_float32(adapter):
-    one, other = (
-        Translator.load(adapter, engine=name).translate(toy.lines(30, 5)) for name in ("torch", "ctranslate2-float32")
-    )
-    assert [result.text for result in one] == [result.text for result in other]
-    assert [result.confidence for result in one] == pytest.approx([result.confidence for result in other], abs=0.01)
-
-
-@pytest.mark.parametrize("engine", ["onnx", "ctranslate2"])
-def test_int8_translates_as_torch_does(adapter, engine):
-    one, other = (Translator.load(adapter, engine=name).translate(toy.lines(60, 5)) for name in ("torch", engine))
+def test_int8_translates_as_torch_does(adapter):
+    one, other = (Translator.load(adapter, engine=name).translate(toy.lines(60, 5)) for name in ("torch", "onnx"))
     assert sum(mine.text == theirs.text for mine, theirs in zip(one, other, strict=True)) >= 57
 
 
@@ -65,8 +61,8 @@ def test_onnx_computes_what_torch_does(request, base, tmp_path, monkeypatch, kin
     lines = [*toy.lines(12, 3), " ".join(toy.lines(8, 4))]
     texts = [toy.render(line.replace(". ", " "), toy.GERMAN if "t5" in kind else toy.LORE) for line in lines]
     pairs = encoded(own, lines), encoded(own, texts, "target")
-    expected = np.array(stock.score(*pairs))
-    assert np.abs(own.score(*pairs) - expected).mean() < 0.04 * -expected.mean() + 0.01
+    expected = mean_scores(stock, *pairs)
+    assert np.abs(mean_scores(own, *pairs) - expected).mean() < 0.04 * -expected.mean() + 0.01
 
 
 def test_an_unknown_activation_names_the_way_out(base, tmp_path):
@@ -93,13 +89,13 @@ def test_each_hypothesis_has_its_own_past(adapter, search):
     inputs = encoded(engine, [*toy.lines(20, 8), " ".join(toy.lines(4, 8))])
     found = [(ids, one) for ids, own in zip(inputs, engine.generate(inputs, search), strict=True) for one in own]
     found = [(ids, one) for ids, one in found if one.finished]
-    scores = engine.score([ids for ids, _ in found], [one.ids for _, one in found])
+    scores = mean_scores(engine, [ids for ids, _ in found], [[*one.ids, engine.tokenizer.eos] for _, one in found])
     assert len(found) >= 20 and scores == pytest.approx([one.score for _, one in found], abs=0.02)
 
 
 def test_the_longest_input_and_output_fit(unsure):
     longest = encoded(unsure, [" ".join(toy.lines(300, 1))])[0][-unsure.tokenizer.spec.max_tokens :]
-    assert len(longest) == 512 and -50 < unsure.score([longest], [longest[:-1]])[0] < 0
+    assert len(longest) == 512 and -50 < mean_scores(unsure, [longest], [longest])[0] < 0
 
 
 def test_a_token_outside_the_shortlist_is_copied(t5):

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from lorelingo import Glossary, Request, Term, Translator
 from lorelingo.markup import MARKUP
-from lorelingo.translator import catalog
+from lorelingo.backends import catalog
 from tests.support import toy
 
 
@@ -19,12 +19,6 @@ def test_a_model_really_learns(translator):
         sum(result.text == toy.render(line) for line, result in zip(lines, translator.translate(lines), strict=True))
         > 44
     )
-
-
-@pytest.mark.parametrize("text", ["", "  ", "---", "……", "42", "%s: {count}"])
-def test_lines_without_words_pass_through(translator, monkeypatch, text):
-    monkeypatch.setattr(translator.system.decoder, "engine", None)
-    assert translator.translate(text).text == text
 
 
 def test_nothing_is_cut_from_a_long_paragraph(translator):

@@ -25,6 +25,7 @@ PAIRS = [("Potion", "藥水"), ("wolf", "狼"), ("Iron Gate", "鐵門")]
         (["MP"], "ja", "ﾃﾞｰﾀとＭＰを回復", ["ＭＰ"]),
         (["Potion"], "en", "POTION, potion", ["POTION", "potion"]),
         (["wolf"], "en", "two wolves; the wolf's den", ["wolves", "wolf"]),
+        (["Murloc", "Grox", "new"], "en", "Murlocs and Groxes bring news", ["Murlocs", "Groxes"]),
         (["King's Road"], "en", "the King’s Road", ["King’s Road"]),
         (["椿"], "ja", "椿が来た", ["椿"]),
         (["ミナ", "ミナ様"], "ja", "ミナ様が来た", ["ミナ様"]),
