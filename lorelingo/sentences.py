@@ -18,7 +18,8 @@ _INNER_STOP = regex.compile(rf"(?:{_STOP}|;)[^\p{{L}}\p{{N}}{HELD}\p{{Sentence_T
 _LAST_STOP = regex.compile(_STOP)
 _APOSTROPHE = regex.compile(r"(?<=\p{L})['’](?=\p{L})")
 _QUOTE = regex.compile(r"""[\p{Quotation_Mark}\p{Ps}\p{Pe}`<>\r\n]""")
-_AFTER_STOP = regex.compile(rf"{_STOP}*+(?:[”’»」』\p{{Pe}}]|[\"'“«](?!\w))*+(?<gap>(?:[{HELD}]*+\s++)*+)")
+_AFTER_STOP = regex.compile(rf"{_STOP}*+(?:[”’»」』\p{{Pe}}]|[\"'“«](?!\w))*+(?<gap>(?:[{HELD}]*+\s++(?!\p{{Ll}}))?)")
+_HELD_OPENING = regex.compile(rf"{_STOP}\s++\K[{HELD}]")
 _GOES_ON = regex.compile(r"[\p{Pi}\p{Ps}\"']*+[\p{Ll},;:、，]")
 _QUOTATIVE = regex.compile(r"(?<=[」』）])と|って")
 _MARKS = [regex.compile(r"[;:；：]\s*"), regex.compile(r"[,，、](?!\d)\s*")]
@@ -37,6 +38,7 @@ def split(text: str, language: str, silent: str = "") -> list[str]:
 def _ends(text: str, language: str, silent: str) -> Iterator[int]:
     # sentencex keeps a quotation whole, but a model drops sentences there as anywhere. So it is shown no quotes.
     shown = _QUOTE.sub(" ", _APOSTROPHE.sub("a", text)).translate(dict.fromkeys(map(ord, silent), " "))
+    shown = _HELD_OPENING.sub("X", shown)  # a name or a variable may begin a sentence
     shown = shown if languages.is_cjk(language) else shown.replace("…", "!")
     last = 0
     for sentence in sentencex.get_sentence_boundaries(languages.base(language), shown)[:-1]:
@@ -44,7 +46,7 @@ def _ends(text: str, language: str, silent: str) -> Iterator[int]:
         if stop <= last or not (after := _AFTER_STOP.match(text, stop)):
             continue
         end = after.end()
-        while end < len(text) and text[end] in silent:
+        while end < len(text) and (text[end] in silent or text[end].isspace()):
             end += 1
         # With nothing after it, a Latin stop is inside a name such as game.Save, unless CJK text or a code is near.
         is_apart = end > after.start("gap") or not text[stop - 2 : end + 1].isascii()

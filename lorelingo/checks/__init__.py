@@ -24,7 +24,6 @@ CHECKS: dict[str, Callable[[Pair], bool]] = {
 _EXPLAINS = {
     "untranslated": {"source_script", "odd_length"},
     "wrong_language": {"source_script"},
-    "omitted_text": {"odd_length"},
     "added_text": {"odd_length"},
 }
 """A flag that says more takes the place of these."""

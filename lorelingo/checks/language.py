@@ -6,7 +6,7 @@ from typing import Any
 
 import regex
 
-from lorelingo import languages
+from lorelingo import languages, lexicon
 from lorelingo.checks.pair import Pair
 
 _RIVALS = (
@@ -28,7 +28,10 @@ _KIN = (
 _WORD = regex.compile(r"[\p{L}\p{M}]+")
 _PLAIN_WORD = regex.compile(r"(?<![^\s\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}，。、])\p{Ll}{2,}+(?![\w=/(_-]|\.\w)")
 """One in lower case that is no part of an option, a path or a quotation."""
-_LEAST_LETTERS = 4
+_KNOWN = 0.9
+"""The share of a line's letters. Related languages have many words in common, but not so many."""
+_LEAST_LETTERS, _LEAST_UNAIDED = 4, 8
+"""With no dictionary, more are needed: a Japanese label in kanji alone looks Chinese."""
 _LOADING = threading.Lock()
 
 
@@ -79,7 +82,15 @@ def is_foreign(source: str, text: str, target: str) -> bool:
     identifier, label = loaded
     ranked = identifier.rank(own)
     best, lead = ranked[0][0], ranked[0][1] - dict(ranked)[label]
-    return bool(lead > (_SURE_OF_KIN if any({best, label} <= kin for kin in _KIN) else _SURE))
+    is_sure = lead > (_SURE_OF_KIN if any({best, label} <= kin for kin in _KIN) else _SURE)
+    return bool(is_sure) and not _may_be_own(own.split(), target)
+
+
+def _may_be_own(words: list[str], language: str) -> bool:
+    """The identifier goes by runs of letters, and errs on short lines. A dictionary sets it right."""
+    if not (known := lexicon.of(language)):
+        return sum(map(len, words)) < _LEAST_UNAIDED
+    return sum(len(word) for word in words if known.knows(word)) >= _KNOWN * sum(map(len, words))
 
 
 def _without_terms(pair: Pair) -> str:

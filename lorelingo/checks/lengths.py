@@ -8,11 +8,13 @@ import regex
 from lorelingo import languages, sentences
 from lorelingo.checks.pair import Pair
 
-_SLACK = 6
+_SLACK = 5
 """Characters added to both sides, since short lines vary more."""
-FAR_SHORTER, _SHORTER = 0.5, 0.68
-FAR_LONGER, _LONGER = 2.3, 1.6
+_MUCH_SHORTER, _SHORTER = 0.6, 0.68
+_MUCH_LONGER, _LONGER = 2.3, 1.6
 """Ratios, where 1 is usual. The milder bound needs a second sign: a sentence less or more, or no end."""
+RETRY_BELOW, RETRY_ABOVE = 0.5, _MUCH_LONGER
+"""A flag costs a glance, but a retry may spoil a sound draft."""
 _SPACES = regex.compile(r"\s{2,}")
 
 
@@ -31,8 +33,10 @@ def _more_sentences(pair: Pair) -> int:
 
 
 def omits(pair: Pair) -> bool:
-    if (found := _ratio(pair)) >= _SHORTER or not languages.marks_sentences(pair.target):
-        return found < FAR_SHORTER
+    if (found := _ratio(pair)) < _MUCH_SHORTER:
+        return True
+    if found >= _SHORTER or not languages.marks_sentences(pair.target):
+        return False
     breaks_off = sentences.ends_sentence(pair.source_words) and not sentences.ends_sentence(pair.words)
     return breaks_off or _more_sentences(pair) < 0
 
@@ -42,4 +46,4 @@ def adds(pair: Pair) -> bool:
 
 
 def is_odd(pair: Pair) -> bool:
-    return not FAR_SHORTER <= _ratio(pair) <= FAR_LONGER
+    return _ratio(pair) > _MUCH_LONGER

@@ -82,13 +82,9 @@ class Parallel(Document):
         sheet = f"{table.grid.name}!" if table.grid.name else ""
         for number, row in table.rows():
             if any(text.strip() for text in row):
-                name = cell(row, table.layout.roles.get("key")) if self.reading.filling else ""
-                yield (
-                    number,
-                    row,
-                    sheet + unique(name or f"row {number + 1}", seen if self.reading.filling else {}),
-                    name,
-                )
+                name, filling = cell(row, table.layout.roles.get("key")), self.reading.filling
+                key = unique(name or f"row {number + 1}", seen) if filling else f"row {number + 1}"
+                yield number, row, sheet + key, name
 
     def entries(self) -> Iterator[Entry]:
         for table in self._tables:
@@ -96,10 +92,10 @@ class Parallel(Document):
             obstacles = grid.obstacles(layout.columns[self.reading.target]) if filling else {}
             for number, row, key, name in self._rows(table):
                 texts = {language: cell(row, column) for language, column in layout.columns.items()}
-                entry = Entry(key, texts, cell(row, layout.roles.get("group")) or grid.name)
+                entry = Entry(key, texts, cell(row, layout.roles.get("group")) or grid.name, name=name)
                 if filling:
                     rest = (text for column, text in enumerate(row) if text and column not in layout.columns.values())
-                    entry.name, entry.context = name, "\t".join([grid.name, *rest])
+                    entry.context = "\t".join([grid.name, *rest])
                     entry.skip, entry.rules = obstacles.get(number), grid.rules
                 yield entry
 

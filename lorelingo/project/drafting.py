@@ -84,7 +84,7 @@ class Drafter:
             ]
         except TooDeep:
             return None
-        codes = translator.markup.patterns, translator.markup.dialects
+        codes = (*translator.markup.patterns, *translator.markup.dialects)
         return storage.digest(translator.system.stamp, self._beams, codes, request, terms)
 
     def _cached(self, key: str) -> Translation | None:

@@ -125,7 +125,7 @@ def lemma_of(word: str, language: str) -> str:
 
 @lru_cache(maxsize=200_000)
 def _dictionary_forms(word: str, language: str) -> list[str]:
-    """What an inflected word may be a form of. No dictionary knows a game's creatures, so those lose a plural ending."""
+    """What an inflected word may be a form of. One that no dictionary knows just loses a plural ending."""
     import simplemma
 
     if (lemma := lemma_of(word, language)) != word:

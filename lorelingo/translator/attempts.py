@@ -116,7 +116,7 @@ class Attempt:
         found.looped = repeat == "loop" or not draft.finished or not LETTER.search(text)
         found.doubled = repeat == "doubled"
         ratio = lengths.ratio(source, sentence.language, text, self.target)
-        found.too_short, found.too_long = ratio < lengths.FAR_SHORTER, ratio > lengths.FAR_LONGER
+        found.too_short, found.too_long = ratio < lengths.RETRY_BELOW, ratio > lengths.RETRY_ABOVE
         if sentence.slots:
             self._find_slots(found)
         if "X" in found.text and not ANY_TAUGHT.search(sentence.text):

@@ -27,7 +27,7 @@ class Enforcer:
         """Give each sentence its result."""
         session = self._session
         jobs = [Job(sentence, session.attempt(sentence), max(1, effort.budget)) for sentence in batch]
-        hinted = session.backend.reads_terms
+        hinted = session.backend.reads_terms and not effort.retry  # else the model first gets to choose a term itself
         firsts = [
             (job, session.attempt(job.sentence, True) if hinted and job.sentence.slots else job.plain) for job in jobs
         ]
@@ -35,7 +35,7 @@ class Enforcer:
         for job in jobs:
             job.unmet, job.had_gap = set(job.best.missing), job.best.has_gap
         faulty = [job for job in jobs if any(job.best.faults) or job.best.unpreferred or job.best.forced]
-        for strategy in strategies.STRATEGIES if effort.retry else ():
+        for strategy in strategies.of(session.backend) if effort.retry else ():
             if needy := [job for job in faulty if strategy.is_needed(job)]:
                 strategy.run(session, needy)
         plans = {job: plan for job in faulty if (plan := _parts(job, effort.retry))}

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from lorelingo.backends.interface import USUAL, Question, Search, Segment
+from lorelingo.backends.interface import USUAL, Backend, Question, Search, Segment
 from lorelingo.terms import renderings
 from lorelingo.translator import agreement, placing
 from lorelingo.translator.attempts import Attempt, Candidate
@@ -81,15 +81,19 @@ def _rescore(session: Session, jobs: list[Job]) -> None:
             found.score = (found.score + score.mean) / 2  # the mean of both chose better than either alone
 
 
-STRATEGIES = (
-    Strategy("no repeats", lambda job: job.best.looped or job.best.doubled, _decoding(_UNLOOPED)),
-    Strategy("other words", lambda job: job.best.has_gap, _decoding(_WITHOUT_GAPS)),
-    Strategy("wider beam", lambda job: any(job.best.faults) or job.best.unpreferred, _decoding(_WIDE)),
-    Strategy("hinted terms", _needs_force, _decoding(_SEVERAL, _hinted)),
-    Strategy("stand-ins for terms", _needs_force, _decoding(USUAL, _unmet_held)),
-    Strategy("stand-ins for all", lambda job: job.best.missing, _decoding(_WIDE, _all_held(spare=False))),
-    Strategy("other stand-ins", lambda job: job.best.missing, _decoding(_WIDE, _all_held(spare=True))),
-    Strategy("substitution", lambda job: job.best.missing or job.best.forbidden, _substitute),
-    Strategy("rescoring", _needs_force, _rescore),
-    Strategy("agreement", lambda job: job.best.forced, agreement.repair),
-)
+def of(backend: Backend) -> list[Strategy]:
+    wider = Strategy("wider beam", lambda job: any(job.best.faults) or job.best.unpreferred, _decoding(_WIDE))
+    hinted = Strategy("hinted terms", _needs_force, _decoding(_SEVERAL, _hinted))
+    # A model that has learnt to follow hints seldom needs more. Any other gains from having rivals to choose among.
+    needs_rival = (lambda job: job.worded(job.best.missing)) if backend.reads_terms else _needs_force
+    return [
+        Strategy("no repeats", lambda job: job.best.looped or job.best.doubled, _decoding(_UNLOOPED)),
+        Strategy("other words", lambda job: job.best.has_gap, _decoding(_WITHOUT_GAPS)),
+        *((hinted, wider) if backend.reads_terms else (wider, hinted)),
+        Strategy("stand-ins for terms", needs_rival, _decoding(USUAL, _unmet_held)),
+        Strategy("stand-ins for all", lambda job: job.best.missing, _decoding(_WIDE, _all_held(spare=False))),
+        Strategy("other stand-ins", lambda job: job.best.missing, _decoding(_WIDE, _all_held(spare=True))),
+        Strategy("substitution", lambda job: job.best.missing or job.best.forbidden, _substitute),
+        Strategy("rescoring", _needs_force, _rescore),
+        Strategy("agreement", lambda job: job.best.forced, agreement.repair),
+    ]

@@ -22,7 +22,7 @@ def load(model, engine="onnx", target="zh-Hant"):
 
 
 def encoded(engine, lines, side="source"):
-    return [engine.tokenizer.encode(line, side) + [engine.tokenizer.eos] for line in lines]
+    return [[*engine.tokenizer.encode(line, side), engine.tokenizer.eos] for line in lines]
 
 
 def mean_scores(engine, inputs, outputs):

@@ -64,7 +64,7 @@ def test_the_token_is_checked_before_training(cli, hub, base, corpora, tmp_path,
 
 def test_an_adapter_that_is_no_better_is_not_pushed(cli, hub, base, corpora, tmp_path):
     done = cli(*training(base, corpora.plain, tmp_path / "out", 3), "--set", "learning_rate=1")
-    assert "no better" in done.err and not hub.repos["me/lore"].commits
+    assert "not pushed" in done.err and not hub.repos["me/lore"].commits
 
 
 def test_nothing_in_an_adapter_is_run(cli, hub, adapter, tmp_path):

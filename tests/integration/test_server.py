@@ -86,7 +86,7 @@ def test_the_least_recently_used_model_goes(base, adapter, monkeypatch):
     pool = Pool(Settings((str(base), str(adapter)), memory=1))
     monkeypatch.setattr(
         "lorelingo.ui.pool._OVERHEAD",
-        0.4 * (1 << 20) / pool.translator(pool.offer("toy"), "en", "tw").system.decoder.size,
+        0.4 * (1 << 20) / pool.translator(pool.offer("toy"), "en", "tw").system.backend.size,
     )
     first, second = (pool.translator(pool.offer(name), "en", "tw") for name in ("toy", "lore"))
     assert pool.translator(pool.offer("toy"), "en", "tw") is first

@@ -12,7 +12,7 @@ import pytest
 import torch
 from safetensors.torch import load_file
 
-from lorelingo import LorelingoError, Request, Translator, metrics, storage
+from lorelingo import LorelingoError, Request, Translator, metrics, storage, verdict
 from lorelingo.hub.pull import locate
 from lorelingo.manifest import Manifest
 from lorelingo.training import setup
@@ -40,7 +40,7 @@ def snippet_agrees(folder, capsys, monkeypatch, sample="red wolf sees king."):
 
 def test_an_adapter_learns_characters_that_its_base_lacks(adapter, translator, capsys, monkeypatch):
     described = Manifest.load(adapter)
-    assert set("獒帝刃闕") <= set(described.added) and described.improved
+    assert set("獒帝刃闕") <= set(described.added) and verdict.of(described.scores).outcome == "better"
     assert chrf(Translator.load(adapter), toy.LORE) > 85 > 60 > chrf(translator, toy.LORE)
     assert "佐恩" in Translator.load(adapter).translate("Zorn sees wolf.").text
     assert list((adapter / "local" / "tensorboard").glob("events.*"))
@@ -55,8 +55,8 @@ def test_mt5_keeps_its_own_head(train, corpora, tmp_path, capsys, monkeypatch):
     folder = train("mt5", corpora.plain, base=base, max_steps=400, learning_rate=0.006, term_share=0)
     rows, pieces = load_file(folder / "vocabulary.safetensors"), "".join(locate(folder).tokenizer().pieces)
     assert not torch.equal(rows["head"], rows["embedding"]) and "и" not in pieces and "extra_id" not in pieces
-    one, other = (chrf(Translator.load(folder, engine=name), toy.WORDS) for name in ("torch", "ctranslate2-float32"))
-    assert one == other > 50
+    one, other = (chrf(Translator.load(folder, engine=name), toy.WORDS) for name in ("torch", "onnx"))
+    assert one > 50 and other == pytest.approx(one, abs=5)
     assert snippet_agrees(folder, capsys, monkeypatch)
 
 

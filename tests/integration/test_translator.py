@@ -8,8 +8,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from lorelingo import Glossary, Request, Term, Translator
-from lorelingo.markup import MARKUP
 from lorelingo.backends import catalog
+from lorelingo.markup import MARKUP
 from tests.support import toy
 
 

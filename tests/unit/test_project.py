@@ -11,8 +11,8 @@ import yaml
 from packaging.requirements import Requirement
 
 from lorelingo import LorelingoError, pages
+from lorelingo.checks import flags
 from lorelingo.training.recipe import Recipe, built_in
-from lorelingo.translator import flags
 
 ROOT = Path(__file__).parents[2]
 

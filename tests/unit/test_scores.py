@@ -7,7 +7,7 @@ import sys
 import pytest
 from sacrebleu.metrics import TER
 
-from lorelingo import LorelingoError, metrics, sample
+from lorelingo import LorelingoError, metrics, sample, verdict
 from lorelingo.evaluation import report
 from lorelingo.evaluation.compare import Comparison, Output
 from lorelingo.evaluation.testset import TestSet
@@ -89,7 +89,24 @@ def test_scores_equal_the_sacrebleu_command(tmp_path, cli, target):
 def test_significance():
     references = sample_set().references
     comparison = of(references, spoiled(references), references, spoiled(references), spoiled(spoiled(references), 1))
-    assert [comparison.verdict(n) for n in (1, 2, 3)] == ["better", "unclear", "worse"]
+    assert [one.outcome for one in comparison.verdicts] == ["better", "unclear", "worse"]
+
+
+@pytest.mark.parametrize(
+    ("bleu", "chrf", "outcome"),
+    [
+        ((1.0, 0.01), (0.5, 0.3), "better"),
+        ((0.0, 1.0), (2.0, 0.01), "better"),
+        ((1.0, 0.27), (0.5, 0.27), "unclear"),
+        ((-1.0, 0.02), (0.2, 0.4), "worse"),
+        ((-1.0, 0.02), (1.0, 0.01), "unclear"),
+    ],
+)
+def test_a_verdict_needs_significance(bleu, chrf, outcome):
+    """Each metric's gain, and its p-value."""
+    own = {"name": "new", "bleu": 20 + bleu[0], "chrf": 40 + chrf[0], "p_value": bleu[1], "chrf_p_value": chrf[1]}
+    assert verdict.of([{"name": "base", "bleu": 20, "chrf": 40}, own]).outcome == outcome
+    assert verdict.of([]).words().startswith("Cannot tell")
 
 
 def test_references_out_of_order_are_noticed():

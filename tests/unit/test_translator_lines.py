@@ -51,6 +51,12 @@ def test_a_code_that_ends_a_sentence_parts_it_from_the_next():
     assert backend.calls[-1] == ["Stop!", "Get out of here!", "I'm not your uncle."]
 
 
+@pytest.mark.parametrize("name", ["Zorn", "%s", "<b>Zorn</b>"])
+def test_a_sentence_may_begin_with_a_term_or_a_code(name):
+    translator(backend := Stub(), [Term("Zorn", "Zorn")]).translate(f"Go home! {name} is here. {name} is near.")
+    assert any("Go home!" in call and len(call) == 3 for call in backend.calls)
+
+
 @pytest.mark.parametrize(
     "text", ["<ruby>魔王<rt>まおう</rt></ruby>が来た。", '[ruby text="まおう"]魔王が来た。', "魔王《まおう》が来た。"]
 )
