@@ -52,7 +52,7 @@ def _suggestions(phrase: str, lines: Sequence[str], language: str, is_grammar: C
         blanks = {ord(char): " " for char, count in chars.items() if count < least}
         lines = [line.translate(blanks) for line in lines]
     counts = Counter(chain.from_iterable(set(phrases.grams(line, language, longest)) for line in lines))
-    shared = (gram for gram, count in counts.items() if count >= least and not _is_ragged(gram, is_grammar))
+    shared = (gram for gram, count in counts.items() if count >= least and not _is_fragment(gram, phrase, is_grammar))
     kept: list[str] = []
     for gram in sorted(shared, key=lambda gram: (-len(gram), gram))[:_MOST_SHARED]:
         if len(lines) <= _FEW_LINES or not any(gram in longer and counts[longer] >= counts[gram] for longer in kept):
@@ -60,10 +60,12 @@ def _suggestions(phrase: str, lines: Sequence[str], language: str, is_grammar: C
     return sorted(kept, key=lambda gram: (gram != phrase, -counts[gram]))[:_MOST_SUGGESTIONS]
 
 
-def _is_ragged(gram: str, is_grammar: Callable[[str], bool]) -> bool:
-    """Whether it begins or ends with what joins words, as "von Abez" does."""
+def _is_fragment(gram: str, phrase: str, is_grammar: Callable[[str], bool]) -> bool:
+    """For "Ford of Abez": a part of it ("Abez"), or what begins or ends with a joining word ("von Abez")."""
+    if gram.strip("·・‧'’-") != gram or (gram != phrase and f" {gram} " in f" {phrase} "):
+        return True
     words = gram.split(" ")
-    return gram.strip("·・‧'’-") != gram or (len(words) > 1 and (is_grammar(words[0]) or is_grammar(words[-1])))
+    return len(words) > 1 and (is_grammar(words[0]) or is_grammar(words[-1]))
 
 
 def _tally(
@@ -174,7 +176,7 @@ def _is_whole_name(phrase: str, found: str, shared: dict[str, int], lines: Seque
     is_extended = any(
         f" {found} " in f" {gram} " and gram != found and 2 * shared[gram] >= shared[found] for gram in shared
     )
-    is_short = found in phrase or len(found) < _SHORTEST_SHARE * len(phrase)
+    is_short = len(found) < _SHORTEST_SHARE * len(phrase)
     return not (is_extended or is_short) and (not found[0].isupper() or phrases.is_marked_as_name(found, lines))
 
 

@@ -115,3 +115,20 @@ def test_onnx_runtime_keeps_no_record_of_its_use(base, translator, tmp_path):
     command = [sys.executable, "-m", "lorelingo", "translate", "old king.", "--model", base]
     done = subprocess.run(command, env=kept | {"HOME": str(tmp_path)}, capture_output=True, check=True)
     assert done.stdout and not done.stderr and not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize("damage", [lambda content: bytes(len(content)), lambda content: content[:100]])
+def test_a_damaged_conversion_is_made_again(base, tmp_path, monkeypatch, damage):
+    monkeypatch.setenv("LORELINGO_CACHE", str(tmp_path))
+    expected = Translator.load(base).translate("red wolf sees king.")
+    largest = max(tmp_path.rglob("*.onnx"), key=lambda path: path.stat().st_size)
+    largest.write_bytes(damage(largest.read_bytes()))
+    assert Translator.load(base).translate("red wolf sees king.") == expected
+
+
+@pytest.mark.parametrize("engine", ["onnx", "torch"])
+def test_an_output_begins_with_its_opening(adapter, engine):
+    own = load(adapter, engine)
+    opening = own.tokenizer.encode("塔河", "target")
+    [[found]] = own.generate(encoded(own, ["red wolf sees king."]), USUAL, [opening])
+    assert found.ids[: len(opening)] == opening

@@ -15,6 +15,11 @@ from lorelingo.markup import MARKUP
         ("<i>Run away!</i>", r"^<i>[^<]+</i>$"),
         ("$name|! You owe $gold gold.", r"^\$name\|!.*\$gold Gold"),
         ("The gate is shut. Find the key. Hurry back.", r"^[^.]*Tor[^.]*\. [^.]*Schlüssel[^.]*\. [^.]+[.!]$"),
+        ("Open the gate!", r"^Öffnen Sie das Tor!$"),
+        ("Do not open the door!", r"^Öffnen Sie .*Tür"),
+        (r"Stop!\. Get out of here!\. I'm not your uncle.", r"^[\w ]+!\\\. [\w ]*hier[\w ]*!\\\. .*Onkel"),
+        ("You need 3×Potion.", r"3×\w"),
+        ("Open $(item)the iron box$() now.", r"\$\(item\)d.. Eisen"),
         ("a < b", r"^a < b$"),
         ("Sword", r"^\w+$"),
         ("No, no!", r"(?i)^nein, nein!$"),
@@ -46,3 +51,15 @@ def test_forbidden_and_alternative_targets(t5):
 
 def test_alternatives_differ(t5):
     assert len({result.text for result in t5.alternatives("We must leave the city before night falls.")}) > 2
+
+
+@pytest.mark.parametrize(
+    ("term", "text", "pattern"),
+    [
+        (Term("bat", "Fledermaus"), "I see a bat.", "eine Fledermaus"),
+        (Term("undead", "Untote"), "We fight the armies of the undead.", "der Untoten"),
+        (Term("house", "Gebäude", forbidden=("Haus",)), "The house is by the town hall.", "Gebäude .* Rathaus"),
+    ],
+)
+def test_grammar_at_a_term(t5, term, text, pattern):
+    assert re.search(pattern, t5.using(Glossary([term])).translate(text).text)

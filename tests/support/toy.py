@@ -30,7 +30,7 @@ def corpus(path, count, seed=0, words=WORDS, target="zh-Hant"):
     return path
 
 
-def mt5(folder, **shape):
+def mt5(folder, byte_fallback=False, **shape):
     """Random weights in mT5's structure: gated GELU, sentinels, and a head of its own."""
     import sentencepiece
 
@@ -40,14 +40,22 @@ def mt5(folder, **shape):
     sentencepiece.SentencePieceTrainer.train(
         sentence_iterator=iter(text),
         model_writer=proto,
-        vocab_size=90,
+        vocab_size=90 + 256 * byte_fallback,
+        byte_fallback=byte_fallback,
         hard_vocab_limit=False,
         character_coverage=1.0,
         user_defined_symbols=["<extra_id_0>", "<extra_id_1>"],
         **{"pad_id": 0, "eos_id": 1, "unk_id": 2, "bos_id": -1, "minloglevel": 2},
     )
     (folder / "spiece.model").write_bytes(proto.getvalue())
-    size = {"vocab_size": 96, "d_model": 64, "d_kv": 16, "d_ff": 128, "num_layers": 2, "num_heads": 4}
+    size = {
+        "vocab_size": 96 + 256 * byte_fallback,
+        "d_model": 64,
+        "d_kv": 16,
+        "d_ff": 128,
+        "num_layers": 2,
+        "num_heads": 4,
+    }
     return random_mt5(folder, **size | shape)
 
 

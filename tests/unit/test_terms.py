@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from lorelingo import Glossary, LorelingoError, Term, sample
 from lorelingo.corpus.sources import mined_terms
 from lorelingo.formats import Reading, workbooks
-from lorelingo.terms import files
+from lorelingo.terms import files, mine
 from lorelingo.terms.check import check
 
 READING = Reading(("en",), "zh-Hant")
@@ -34,6 +34,22 @@ PAIRS = [("Potion", "藥水"), ("wolf", "狼"), ("Iron Gate", "鐵門")]
 def test_matching(sources, language, text, found):
     matches = Glossary(Term(source, "x") for source in sources).match(text, language)
     assert [text[match.start : match.end] for match in matches] == found
+
+
+@pytest.mark.parametrize(
+    ("text", "target"),
+    [
+        ("Go to the keep.", "Burgfried"),
+        ("Let's keep moving.", "behalten"),
+        ("Keep it.", "behalten"),
+        ("Keep", "Burgfried"),
+    ],
+)
+def test_the_part_of_speech_picks_the_entry(text, target):
+    glossary = Glossary(
+        [Term("keep", "Burgfried", part_of_speech="noun"), Term("keep", "behalten", part_of_speech="v")]
+    )
+    assert [match.term.target for match in glossary.match(text, "en")] == [target]
 
 
 def test_case_sensitive():
@@ -138,6 +154,27 @@ def test_examples_load():
 def test_mining(source, name):
     mined = {term.source: term.target for term in mined_terms([sample.SCRIPT], Reading((source,), "zh-Hant"))}
     assert mined[name] == "霧紗澤"
+
+
+def test_mining_proposes_whole_names_and_forces_only_the_sure():
+    verbs = {
+        "see": "sehen",
+        "hold": "halten",
+        "cross": "queren",
+        "guard": "schützen",
+        "find": "finden",
+        "take": "nehmen",
+    }
+    pairs = [(f"We {verb} the Ford of Abez.", f"Wir {own} die Furt von Abez.") for verb, own in verbs.items()]
+    pairs += [(f"We {verb} the Red Tower.", f"Wir {own} den Rotturm.") for verb, own in list(verbs.items())[:3]]
+    pairs += [("Far from the Ford of Abez.", "Fern der Furten von Abez.")]
+    pairs += [
+        (f"We {verb} the {n} men.", f"Wir {own} die {n} von den Männern.")
+        for verb, own in verbs.items()
+        for n in range(9)
+    ]
+    found = {one.term.source: (one.term.target, one.term.strength) for one in mine.mine(pairs, "en", "de")}
+    assert found == {"Ford of Abez": ("Furt von Abez", "must"), "Red Tower": ("Rotturm", "prefer")}
 
 
 def test_a_termbase_in_any_language(tmp_path):
