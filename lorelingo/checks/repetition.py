@@ -19,7 +19,10 @@ _SOURCE_ECHO = regex.compile(
 )
 _GRAMMATICAL = 5
 """Letters. Words up to this size come twice in good text: nous nous, die die, that that."""
-_QUICK_SIGN = re.compile(r"(\w\w).{0,60}\1|(\w)\2\2", re.IGNORECASE)
+_WORD, _UNSPACED = re.compile(r"\w+"), re.compile("[\u0e00-\u17ff\u2e80-\u9fff]")
+_WITHIN_WORD, _ANYWHERE = re.compile(r"(\w{1,31}?)\1\1"), re.compile(r"(\w\w).{0,60}\1|(\w)\2\2")
+_LONGEST_UNIT = 30
+"""Words."""
 _MANY = 5
 """Times. Even a source that echoes is not translated with so many, at twice its length."""
 
@@ -42,7 +45,16 @@ def kind(source: str, text: str) -> Repeat:
 
 
 def _may_repeat(text: str) -> bool:
-    return bool(_QUICK_SIGN.search(text))
+    """A quick test that clears nearly every line. `_REPEAT` takes longer than all other checks together."""
+    if _UNSPACED.search(text):
+        return bool(_ANYWHERE.search(text))
+    words, last = _WORD.findall(text.lower()), dict[str, int]()
+    for place, word in enumerate(words):
+        for size in range(place - last.get(word, -_LONGEST_UNIT), min(place, _LONGEST_UNIT) + 1):
+            if words[place - size] == word and words[place - size : place] == words[place : place + size]:
+                return True
+        last[word] = place
+    return any(_WITHIN_WORD.search(word) for word in words if len(word) - len(set(word)) > 3)
 
 
 def without_loops(text: str) -> str:
