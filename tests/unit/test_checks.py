@@ -34,7 +34,7 @@ FIRES = [
     ("changed_number", "de", "You need 30 coins.", "Du brauchst 300 Münzen."),
     ("changed_number", "de", "It weighs 1.5 kg.", "Es wiegt 15 kg."),
     ("repetition", "de", "The gate is shut now.", "Das Tor Tor Tor ist zu."),
-    ("repetition", "de", "The gate is shut now.", "Das Tor ist ist zu, ist ist zu, ist ist zu."),
+    ("repetition", "de", "The gate is shut now.", "Das Tor ist zu, ist zu, ist zu."),
     ("repetition", "de", "The old gate is shut now.", "Das Tortortortor ist zu."),
     ("repetition", "zh-Hant", "The old gate of the city is shut now.", "城門關了關了關了。"),
     ("added_text", "de", "The gate is shut.", GERMAN),
