@@ -51,10 +51,21 @@ class Lexicon:
         if forms := self.forms(word):
             return forms
         for cut in range(_SHORTEST_PART, len(word) - _SHORTEST_PART):
-            head = word[cut].upper() + word[cut + 1 :] if word[0].isupper() else word[cut:]
+            head = cased_as(word, word[cut:])
             if forms := self.forms(head):
                 return [word[: cut + 1] + form[1:] for form in forms if form[0] == head[0]]
         return []
+
+    def head(self, word: str) -> str:
+        """The last part of a compound, which gives it its grammar: Kette in Halskette. Else the word itself."""
+        forms = {form.lower() for form in self.compound_forms(word)}
+        for cut in range(_SHORTEST_PART, len(word) - _SHORTEST_PART + 1):
+            first, last = word[:cut], cased_as(word, word[cut:])
+            own = {(first + form).lower() for form in self.forms(last)}
+            is_miscut = self.begins_compound(first) and not self.lemma(first)  # as Burgf-ried would be
+            if self.lemma(last) == last and len(own) > 1 and forms <= own and not is_miscut:
+                return last
+        return word
 
     def begins_compound(self, part: str) -> bool:
         """Whether it is a word, but for any letters that link it to the next."""
@@ -77,6 +88,10 @@ class Lexicon:
 
     def __iter__(self) -> Iterator[str]:
         return iter(self._column("SELECT form FROM words"))
+
+
+def cased_as(word: str, part: str) -> str:
+    return part[0].upper() + part[1:] if word[0].isupper() else part
 
 
 def of(language: str) -> Lexicon | None:

@@ -8,7 +8,7 @@ from typing import Literal
 import regex
 
 from lorelingo.backends.interface import Draft, Hint, Segment
-from lorelingo.checks import language, lengths, repetition
+from lorelingo.checks import Pair, language, lengths, repetition
 from lorelingo.orthography import GAP, HELD
 from lorelingo.terms import renderings
 from lorelingo.translator.passages import ANY_HELD, LETTER, Sentence
@@ -39,6 +39,7 @@ class Candidate:
     looped: bool = False
     doubled: bool = False
     foreign: bool = False
+    echoed: bool = False
     too_short: bool = False
     too_long: bool = False
 
@@ -50,7 +51,7 @@ class Candidate:
     def faults(self) -> tuple[bool, int, int]:
         """The fewer the better, and each kind before the next."""
         return (
-            self.foreign,
+            self.foreign or self.echoed,
             len(self.missing) + self.forbidden + self.looped,
             self.has_gap + self.too_short + self.too_long + self.doubled,
         )
@@ -123,6 +124,9 @@ class Attempt:
             found.text, strays = ANY_TAUGHT.subn("", found.text)  # an adapter may write one unasked
             found.text, found.looped = " ".join(found.text.split()), found.looped or bool(strays)
         found.foreign = language.is_foreign(source, ANY_HELD.sub(" ", found.text), self.target)
+        if renderings.WORD.findall(text) == renderings.WORD.findall(source):
+            shown = ANY_HELD.sub(" ", sentence.text)
+            found.echoed = language.is_untranslated(Pair(shown, shown, sentence.language, self.target, by_model=True))
         return found
 
     def _find_slots(self, found: Candidate) -> None:

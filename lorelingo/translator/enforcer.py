@@ -58,6 +58,7 @@ class Enforcer:
         raised = {
             "repetition": best.looped or best.doubled,
             "wrong_language": best.foreign,
+            "untranslated": best.echoed,
             "omitted_text": best.too_short,
             "unknown_character": job.had_gap,
             "forced_term": best.doubted or any(match and (match.is_verb_use or match.is_parted) for match in forced),

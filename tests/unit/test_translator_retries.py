@@ -24,7 +24,7 @@ def test_a_sound_line_costs_one_call():
     assert (result.text, result.flags, backend.times_asked(SOURCE)) == (GOOD, [], 1)
 
 
-@pytest.mark.parametrize("bad", [FRENCH, LOOP, "Der."])
+@pytest.mark.parametrize("bad", [FRENCH, LOOP, "Der.", SOURCE])
 def test_a_faulty_draft_gives_way_to_a_sound_one(bad):
     assert translated({SOURCE: [bad, GOOD]}) == (GOOD, [])
 
@@ -43,6 +43,12 @@ def test_a_faulty_draft_gives_way_to_a_sound_one(bad):
 def test_a_fault_that_stays_is_flagged(answer, flag):
     text, flags = translated({SOURCE: answer})
     assert flag in flags and GAP not in text
+
+
+def test_one_sentence_of_several_that_is_left_as_it_was_is_flagged():
+    assert translated({SOURCE: GOOD, "Bring me his head.": "Bring me his head."}, f"{SOURCE} Bring me his head.")[
+        1
+    ] == ["untranslated"]
 
 
 def test_an_unsure_line_is_flagged():
@@ -85,13 +91,18 @@ def test_a_form_that_the_model_chose_is_kept():
 BAT = {"I see a bat.": "Ich sehe einen Schläger.", "I see a |Fledermaus|.": "Ich sehe einen Fledermaus."}
 
 
-def test_the_article_is_made_to_agree_with_a_forced_term():
-    found = translated(BAT, "I see a bat.", [Term("bat", "Fledermaus")], likes=["eine Fledermaus"])
+def test_the_article_is_made_to_agree_with_the_head_of_a_forced_term():
+    found = translated(BAT, "I see a bat.", [Term("bat", "Fledermaus")], likes=[" eine Maus."])
     assert found == ("Ich sehe eine Fledermaus.", [])
 
 
 def test_a_forced_term_is_flagged_where_the_model_can_only_guess():
     assert translated(BAT, "I see a bat.", [Term("bat", "Fledermaus")])[1] == ["forced_term"]
+
+
+def test_a_term_joins_the_noun_beside_it():
+    script = {"Take the wolf spear.": "Nimm den Speer.", "Take the |Warg| spear.": "Nimm den Warg Speer."}
+    assert translated(script, "Take the wolf spear.", [Term("wolf", "Warg")], ["den"])[0] == "Nimm den Warg-Speer."
 
 
 def test_an_entrys_own_forms_are_used():
