@@ -15,8 +15,10 @@ from lorelingo import lexicon
 from lorelingo.backends.interface import USUAL, Draft, Question, Score
 from lorelingo.lexicon import cased_as
 from lorelingo.terms import renderings
+from lorelingo.terms.glossary import Match
 from lorelingo.terms.renderings import WORD
 from lorelingo.translator import inflections
+from lorelingo.translator.attempts import Candidate
 from lorelingo.translator.inflections import Choice, Options
 from lorelingo.translator.jobs import Job, Session
 
@@ -141,25 +143,42 @@ def _adopt(search: _Search, endings: Options) -> None:
     runner_up = max((total for text, total in endings.items() if not text.startswith(beginning)), default=None)
     new = job.plain.judge(Draft(best, old.score))
     is_guess = runner_up is not None and endings[best] - runner_up < _CLEAR_LEAD
-    new.forced, new.doubted = old.forced, old.doubted or is_guess
+    new.forced, new.doubted = old.forced, old.doubted or is_guess or _touches_a_noun(job, new)
     if new.faults <= old.faults:
         job.candidates = [new]
     else:
         old.doubted = True
 
 
+def _place(job: Job, found: Candidate, char: str) -> tuple[int, int]:
+    """Of the words that hold a slot, in the text as the model would write it."""
+    start = len(job.plain.written(found, found.text[: found.text.index(char)]))
+    return renderings.word_around(job.plain.written(found), start, start + len(job.plain.written(found, char)))
+
+
+def _common_terms(job: Job, found: Candidate) -> Iterator[tuple[str, Match]]:
+    """The forced terms but for names, which stay as they are."""
+    for char in job.worded(found.forced):
+        match = job.sentence.slots[char].match
+        is_name = match and match.term.is_kept and not match.inflected and match.term.source[0].isupper()
+        if match and not is_name and char in found.text:
+            yield char, match
+
+
+def _touches_a_noun(job: Job, found: Candidate) -> bool:
+    """Two nouns in a row are seldom right."""
+    text = job.plain.written(found)
+    return any(inflections.joints(text, *_place(job, found, char)) for char, _ in _common_terms(job, found))
+
+
 def _plan(job: Job, language: str) -> _Search | None:
     """None where there is nothing to choose."""
-    best, plain = job.best, job.plain
-    text, choices, modifiers = plain.written(best), list[Choice](), list[str]()
-    for char in job.worded(best.forced):
-        match = job.sentence.slots[char].match
-        if not match or (match.term.is_kept and not match.inflected and match.term.source[0].isupper()):
-            continue  # a name
+    best = job.best
+    text, choices, modifiers = job.plain.written(best), list[Choice](), list[str]()
+    for char, match in _common_terms(job, best):
         if not (words := lexicon.of(language)):
             return None
-        start = len(plain.written(best, best.text[: best.text.index(char)]))
-        start, end = renderings.word_around(text, start, start + len(plain.written(best, char)))
+        start, end = _place(job, best, char)
         own = inflections.of_term(match, text, start, end, words, language)
         best.doubted |= match.inflected and not match.is_own and all(len(one.options) == 1 for one in own)
         choices += own + inflections.before(text, start, words) + inflections.joints(text, start, end)

@@ -126,7 +126,7 @@ class Attempt:
         found.foreign = language.is_foreign(source, ANY_HELD.sub(" ", found.text), self.target)
         if renderings.WORD.findall(text) == renderings.WORD.findall(source):
             shown = ANY_HELD.sub(" ", sentence.text)
-            found.echoed = language.is_untranslated(Pair(shown, shown, sentence.language, self.target, by_model=True))
+            found.echoed = language.is_untranslated(Pair(shown, shown, sentence.language, self.target))
         return found
 
     def _find_slots(self, found: Candidate) -> None:

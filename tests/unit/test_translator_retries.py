@@ -92,7 +92,7 @@ BAT = {"I see a bat.": "Ich sehe einen Schläger.", "I see a |Fledermaus|.": "Ic
 
 
 def test_the_article_is_made_to_agree_with_the_head_of_a_forced_term():
-    found = translated(BAT, "I see a bat.", [Term("bat", "Fledermaus")], likes=[" eine Maus."])
+    found = translated(BAT, "I see a bat.", [Term("bat", "Fledermaus")], likes=[" eine Maus"])
     assert found == ("Ich sehe eine Fledermaus.", [])
 
 
