@@ -143,7 +143,8 @@ def _adopt(search: _Search, endings: Options) -> None:
     runner_up = max((total for text, total in endings.items() if not text.startswith(beginning)), default=None)
     new = job.plain.judge(Draft(best, old.score))
     is_guess = runner_up is not None and endings[best] - runner_up < _CLEAR_LEAD
-    new.forced, new.doubted = old.forced, old.doubted or is_guess or _touches_a_noun(job, new)
+    new.forced = old.forced
+    new.doubted = old.doubted or is_guess or _touches_a_noun(job, new)
     if new.faults <= old.faults:
         job.candidates = [new]
     else:

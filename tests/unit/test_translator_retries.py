@@ -92,7 +92,7 @@ BAT = {"I see a bat.": "Ich sehe einen Schläger.", "I see a |Fledermaus|.": "Ic
 
 
 def test_the_article_is_made_to_agree_with_the_head_of_a_forced_term():
-    found = translated(BAT, "I see a bat.", [Term("bat", "Fledermaus")], likes=[" eine Maus"])
+    found = translated(BAT, "I see a bat.", [Term("bat", "Fledermaus")], likes=["sehe eine Maus"])
     assert found == ("Ich sehe eine Fledermaus.", [])
 
 
@@ -103,6 +103,10 @@ def test_a_forced_term_is_flagged_where_the_model_can_only_guess():
 def test_a_term_joins_the_noun_beside_it():
     script = {"Take the wolf spear.": "Nimm den Speer.", "Take the |Warg| spear.": "Nimm den Warg Speer."}
     assert translated(script, "Take the wolf spear.", [Term("wolf", "Warg")], ["den"])[0] == "Nimm den Warg-Speer."
+    apart = translated(
+        script, "Take the wolf spear.", [Term("wolf", "Warg")], ["Nimm den Warg ", "Nimm den Warg Speer"]
+    )
+    assert apart == ("Nimm den Warg Speer.", ["forced_term"])
 
 
 def test_an_entrys_own_forms_are_used():
