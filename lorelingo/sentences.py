@@ -20,6 +20,8 @@ _APOSTROPHE = regex.compile(r"(?<=\p{L})['’](?=\p{L})")
 _QUOTE = regex.compile(r"""[\p{Quotation_Mark}\p{Ps}\p{Pe}`<>\r\n]""")
 _AFTER_STOP = regex.compile(rf"{_STOP}*+(?:[”’»」』\p{{Pe}}]|[\"'“«](?!\w))*+(?<gap>(?:[{HELD}]*+\s++(?!\p{{Ll}}))?)")
 _HELD_OPENING = regex.compile(rf"{_STOP}\s++\K[{HELD}]")
+_LOWER_OPENING = regex.compile(r"(?<![.\d])[.!?]\s++\K\p{Ll}")
+_LACKS_SPACE = regex.compile(r"(?<=\p{Ll}[!?])\p{Lu}[\p{Ll} ']")
 _GOES_ON = regex.compile(r"[\p{Pi}\p{Ps}\"']*+[\p{Ll},;:、，]")
 _QUOTATIVE = regex.compile(r"(?<=[」』）])と|って")
 _MARKS = [regex.compile(r"[;:；：]\s*"), regex.compile(r"[,，、](?!\d)\s*")]
@@ -39,6 +41,8 @@ def _ends(text: str, language: str, silent: str) -> Iterator[int]:
     # sentencex keeps a quotation whole, but a model drops sentences there as anywhere. So it is shown no quotes.
     shown = _QUOTE.sub(" ", _APOSTROPHE.sub("a", text)).translate(dict.fromkeys(map(ord, silent), " "))
     shown = _HELD_OPENING.sub("X", shown)  # a name or a variable may begin a sentence
+    if is_casual := text.islower():  # with no capital anywhere, lower case says nothing
+        shown = _LOWER_OPENING.sub("X", shown)
     shown = shown if languages.is_cjk(language) else shown.replace("…", "!")
     last = 0
     for sentence in sentencex.get_sentence_boundaries(languages.base(language), shown)[:-1]:
@@ -52,8 +56,8 @@ def _ends(text: str, language: str, silent: str) -> Iterator[int]:
         is_apart = end > after.start("gap") or not text[stop - 2 : end + 1].isascii()
         is_dotted_code = text[stop - 1] == "." and end == stop and not text[stop - 2 : stop - 1].isalpha()
         is_numbering = text[last:stop].rstrip(".").strip().isdigit()
-        runs_on = _GOES_ON.match(text, end) or _QUOTATIVE.match(text, end)
-        if is_apart and not (is_dotted_code or is_numbering or runs_on):
+        runs_on = _GOES_ON.match(shown if is_casual else text, end) or _QUOTATIVE.match(text, end)
+        if (is_apart or _LACKS_SPACE.match(text, end)) and not (is_dotted_code or is_numbering or runs_on):
             yield (last := end)
 
 

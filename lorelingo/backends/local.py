@@ -55,7 +55,7 @@ class Local:
             marks = rf"(?:{regex.escape(mark)})+"
             text = " ".join(regex.sub(marks, "", regex.sub(rf"(?<=\p{{Ll}}){marks}(?=\p{{Lu}})", " ", text)).split())
         if GAP in text:
-            text = spelling.recovered(text, segment.source, self._target, self._was_known)
+            text = spelling.recovered(text, segment.source, self._target, self._was_known, self._rarity)
         return Draft(orthography.to_script(text, self._target, self._simplified), found.score, found.finished)
 
     def score(self, questions: Sequence[Question]) -> list[list[Score]]:
@@ -78,6 +78,10 @@ class Local:
     def _was_known(self, char: str) -> bool:
         """A model may go on writing `<unk>` for a character that its adapter added."""
         return self.can_write(char) and char not in self._tokenizer.added
+
+    def _rarity(self, word: str) -> int:
+        """A vocabulary spells frequent words in few pieces, and has more letters in lower case."""
+        return len(self._output(word.lower()))
 
     def words(self) -> Iterable[str]:
         return (piece.lstrip(SPACE) for piece in self._tokenizer.own_pieces("source"))

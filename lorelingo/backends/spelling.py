@@ -10,7 +10,9 @@ from lorelingo.orthography import GAP
 _WORD_WITH_GAP = regex.compile(rf"(?<![\p{{L}}{GAP}])(\p{{L}}*+){GAP}(\p{{L}}*+)(?!{GAP})")
 
 
-def recovered(text: str, source: str, language: str, is_known: Callable[[str], bool]) -> str:
+def recovered(
+    text: str, source: str, language: str, is_known: Callable[[str], bool], rarity: Callable[[str], int] = len
+) -> str:
     """Each gap gets the letter that makes a word of it. Where no dictionary can say, it gets what the source has."""
     if not (words := lexicon.of(language)):
         copied = [char for run in languages.letters(language).findall(source) for char in run if not is_known(char)]
@@ -23,7 +25,7 @@ def recovered(text: str, source: str, language: str, is_known: Callable[[str], b
         before, after = gapped.groups()
         in_capitals = (before + after).isupper()
         letters = [char for char in lacking if char.isupper() == in_capitals or not before]
-        options = [before + char + after for char in letters]
+        options = sorted((before + char + after for char in letters), key=rarity)
         if not before and not after and text[: gapped.start()].strip():  # alone in mid-sentence, it is a symbol
             return gapped[0]
         tests = (words.lemma, lambda word: words.knows(word.capitalize() if in_capitals else word))

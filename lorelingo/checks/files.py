@@ -9,7 +9,7 @@ from lorelingo.checks.consistency import inconsistent
 from lorelingo.errors import LorelingoError
 from lorelingo.formats import Entry, Reading, trees
 from lorelingo.formats.gettext import Catalogue
-from lorelingo.formats.rules import Rules
+from lorelingo.formats.rules import Rules, with_edge_newlines
 from lorelingo.markup import MARKUP, Markup, TooDeep
 from lorelingo.terms.glossary import Glossary
 from lorelingo.terms.lines import LineTerms
@@ -67,6 +67,8 @@ def check(paths: Sequence[Path], reading: Reading, checker: Checker, ignored: Co
             empty += 1
             continue
         flags = checker.flags(sources, text, entry.terms, entry.rules)
+        if "gettext" in entry.rules.bans and with_edge_newlines(entry.source(reading.sources), text) != text:
+            flags = checks.ordered([*flags, "broken_markup"])
         rows.append(Row(name, key, entry.source(reading.sources), text, flags))
         meanings.append((*sources.values(), context))
     if not rows:
@@ -89,6 +91,6 @@ def _entries(paths: Sequence[Path], reading: Reading) -> Iterator[tuple[str, str
                 # gettext gives a message a context just so that it can be translated otherwise. Each catalogue is a
                 # context too, for a single word.
                 is_word = " " not in entry.source(reading.sources)
-                yield holder.file.name, entry.key, entry, (entry.key, holder.file.name * is_word)
+                yield holder.file.name, entry.key.replace("\x04", " / "), entry, (entry.key, holder.file.name * is_word)
             else:
                 yield holder.file.name, entry.name or entry.key, entry, ""

@@ -6,7 +6,7 @@ from typing import Any
 
 import regex
 
-from lorelingo import languages, lexicon
+from lorelingo import languages, lexicon, orthography
 from lorelingo.checks.pair import Pair
 
 _RIVALS = (
@@ -14,7 +14,7 @@ _RIVALS = (
     "ru uk bg sr be kk mk ar fa ur hi mr ne ja zh"
 )
 """The languages that a line may be in by mistake. With all that py3langid knows, rare ones win too often by chance."""
-_SURE = 6.0
+_SURE = 4.0
 """By how much log-probability another language must beat the target."""
 _SURE_OF_KIN = 20.0
 _KIN = (
@@ -26,12 +26,15 @@ _KIN = (
     {"nl", "af"},
 )
 _WORD = regex.compile(r"[\p{L}\p{M}]+")
+_ABOUT_A_WORD = regex.compile(rf"[{languages.CJK}]{{1,2}}|[^\s{languages.CJK}]+")
 _PLAIN_WORD = regex.compile(r"(?<![^\s\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}，。、])\p{Ll}{2,}+(?![\w=/(_-]|\.\w)")
 """One in lower case that is no part of an option, a path or a quotation."""
+_CLAUSE = regex.compile(r"(?<![\w\"'“‘`<-] ?)\p{Lu}\p{Ll}*+(?:,? \p{Ll}[\p{Ll}'’]*+){3,}+")
 _KNOWN = 0.9
 """The share of a line's letters. Related languages have many words in common, but not so many."""
-_LEAST_LETTERS, _LEAST_UNAIDED = 4, 8
-"""With no dictionary, more are needed: a Japanese label in kanji alone looks Chinese."""
+_LEAST_LETTERS = 4
+_LABEL_WORDS = 3
+"""With no dictionary, a label is not judged: a Japanese one in kanji alone looks Chinese."""
 _LOADING = threading.Lock()
 
 
@@ -76,20 +79,20 @@ def is_foreign(source: str, text: str, target: str) -> bool:
     if not languages.scripts(target) or len(own.encode()) < _LEAST_LETTERS:
         return False
     if (share := languages.script_share(own, target)) < 0.5:
-        return share == 0 or len(own.split()) > 3
+        return share == 0 or len(_ABOUT_A_WORD.findall(own)) > 3
     if not _rivals(target) or not (loaded := _identifier(target)):
         return False
     identifier, label = loaded
     ranked = identifier.rank(own)
     best, lead = ranked[0][0], ranked[0][1] - dict(ranked)[label]
     is_sure = lead > (_SURE_OF_KIN if any({best, label} <= kin for kin in _KIN) else _SURE)
-    return bool(is_sure) and not _may_be_own(own.split(), target)
+    return bool(is_sure) and not _may_be_own((own.lower() if own.isupper() else own).split(), source, target)
 
 
-def _may_be_own(words: list[str], language: str) -> bool:
+def _may_be_own(words: list[str], source: str, language: str) -> bool:
     """The identifier goes by runs of letters, and errs on short lines. A dictionary sets it right."""
     if not (known := lexicon.of(language)):
-        return sum(map(len, words)) < _LEAST_UNAIDED
+        return len(source.split()) <= _LABEL_WORDS
     return sum(len(word) for word in words if known.knows(word)) >= _KNOWN * sum(map(len, words))
 
 
@@ -101,17 +104,34 @@ def _without_terms(pair: Pair) -> str:
 
 
 def is_wrong(pair: Pair) -> bool:
-    return is_foreign(pair.source_words, _without_terms(pair), pair.target)
+    text = _without_terms(pair)
+    own = "".join(set(text).difference(pair.source_words)) if languages.is_cjk(pair.target) else ""
+    return is_foreign(pair.source_words, text, pair.target) or orthography.in_other_script(own, pair.target)
 
 
 def is_untranslated(pair: Pair) -> bool:
     """A name or a command may well stay as it is. A phrase may not."""
     if pair.words.split() != pair.source_words.split():
-        return False
+        return echoes(pair.source_words, pair.words)
     text = _without_terms(pair)
     if (pattern := leftover(pair.language, pair.target)) and "Latin" not in languages.scripts(pair.language):
         return bool(pattern.search(text))
-    return len(_PLAIN_WORD.findall(text)) >= (1 if pair.by_model else 2) and len(text.split()) > 2 - pair.by_model
+    is_long = len(text.split()) > 2 - pair.by_model
+    return is_long and (
+        len(_PLAIN_WORD.findall(text)) >= (1 if pair.by_model else 2) or _is_heading(text, pair.language)
+    )
+
+
+def _is_heading(text: str, language: str) -> bool:
+    """Ordinary words with capitals, as in "Press Any Key"."""
+    words = [word.lower() for word in text.strip(".!?: \n").split()]
+    known = lexicon.of(language) if len(words) > 2 and all(map(str.isalpha, words)) else None
+    return bool(known and all((known.lemma(word) or "").islower() for word in words))
+
+
+def echoes(source: str, text: str) -> bool:
+    """Whether four words that begin a sentence or a clause are left as they were. Names and commands look otherwise."""
+    return any(clause in text for clause in _CLAUSE.findall(source))
 
 
 @cache

@@ -7,6 +7,8 @@ import regex
 
 from lorelingo import languages, sentences
 from lorelingo.checks.pair import Pair
+from lorelingo.markup.choices import PLURAL
+from lorelingo.markup.parser import codes
 
 _SLACK = 5
 """Characters added to both sides, since short lines vary more."""
@@ -15,6 +17,8 @@ _MUCH_LONGER, _LONGER = 2.3, 1.6
 """Ratios, where 1 is usual. The milder bound needs a second sign: a sentence less or more, or no end."""
 RETRY_BELOW, RETRY_ABOVE = 0.5, _MUCH_LONGER
 """A flag costs a glance, but a retry may spoil a sound draft."""
+_LABEL = 20
+"""Characters. One word often says what two or three do, so a shorter source gets the lower bound."""
 _SPACES = regex.compile(r"\s{2,}")
 
 
@@ -25,6 +29,9 @@ def ratio(source: str, language: str, text: str, target: str) -> float:
 
 
 def _ratio(pair: Pair) -> float:
+    """Usual for a plural message, since languages differ in their number of branches."""
+    if "plural" in pair.source and any(code.rule == PLURAL for code in codes(pair.markup.parse(pair.source))):
+        return 1.0
     return ratio(pair.source_words, pair.language, pair.words, pair.target)
 
 
@@ -33,7 +40,8 @@ def _more_sentences(pair: Pair) -> int:
 
 
 def omits(pair: Pair) -> bool:
-    if (found := _ratio(pair)) < _MUCH_SHORTER:
+    is_label = languages.length(pair.source_words, pair.language) < _LABEL
+    if (found := _ratio(pair)) < (RETRY_BELOW if is_label else _MUCH_SHORTER):
         return True
     if found >= _SHORTER or not languages.marks_sentences(pair.target):
         return False

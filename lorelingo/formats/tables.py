@@ -84,7 +84,7 @@ class Parallel(Document):
             if any(text.strip() for text in row):
                 name, filling = cell(row, table.layout.roles.get("key")), self.reading.filling
                 key = unique(name or f"row {number + 1}", seen) if filling else f"row {number + 1}"
-                yield number, row, sheet + key, name
+                yield number, row, sheet + key, name if filling or not name else sheet + name
 
     def entries(self) -> Iterator[Entry]:
         for table in self._tables:

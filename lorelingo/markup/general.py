@@ -105,6 +105,7 @@ PATHS = Dialect(
             r"(?:\.?[A-Za-z0-9_-]++(?:\.[A-Za-z0-9]++)*+/?)++",
             "/usr/share/games",
         ),
+        Rule("command", "value", r"(?<![^\s\"“])/[a-z]{2,}+(?![\w/])", "/help"),
         Rule(
             "relative path",
             "value",

@@ -87,9 +87,10 @@ def flatten(nodes: Iterable[Node]) -> list[str | Code]:
 
 
 def words(nodes: Iterable[Node]) -> str:
-    """All the text between the codes, in every branch."""
+    """All the text between the codes, with each branch on a line of its own."""
+    shown = (node for node in nodes if not isinstance(node, Code) or node.role == "branch")
     return " ".join(
-        words(node.inner) if isinstance(node, Span) else node for node in nodes if not isinstance(node, Code)
+        words(node.inner) if isinstance(node, Span) else node if isinstance(node, str) else "\n" for node in shown
     )
 
 

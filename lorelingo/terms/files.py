@@ -20,7 +20,7 @@ FIELDS = (
     *("source", "target", "strength", "case_sensitive", "alternatives", "forbidden", "variants", "note"),
     *("part_of_speech", "forms"),
 )
-SUFFIXES = (".csv", ".tsv", ".txt", ".dic", ".xlsx", ".json", ".jsonl", ".tbx")
+
 Row = tuple[str, Mapping[str, Any]]
 """Where an entry stands, and its fields."""
 

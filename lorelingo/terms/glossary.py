@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cache, cached_property, lru_cache
 from itertools import chain
+from string import digits
 from typing import Literal, NamedTuple
 
 import ahocorasick
@@ -102,7 +103,8 @@ def _kind(char: str) -> str:
 
 def _stands_alone(text: str, start: int, end: int, language: str) -> bool:
     """Whether `text[start:end]` is not just part of a longer word."""
-    for inside, outside in ((text[start], text[start - 1 : start]), (text[end - 1], text[end : end + 1])):
+    before = text[start - 1 : start].rstrip(digits * text[start].isalpha())  # an amount may touch its unit: 50HP
+    for inside, outside in ((text[start], before), (text[end - 1], text[end : end + 1])):
         kind = _kind(inside)
         if not kind or not outside or kind != _kind(outside):
             continue

@@ -108,16 +108,26 @@ def _inflections(wanted: str, text: str, language: str) -> Iterator[tuple[int, i
             yield run[0].end() - size, run[-1].end()
 
 
+def _separated(wanted: str, text: str, language: str) -> Iterator[tuple[int, int]]:
+    """Where a verb stands with its particle later in the text, as angreifen does in "greift den Ork an"."""
+    found, words = list(WORD.finditer(text)), lexicon.of(language)
+    for place, particle in enumerate(found if words else ()):
+        stem = wanted.removeprefix(particle[0])
+        if words and stem != wanted and len(stem) > _SHORTEST_PART:
+            yield from (word.span() for word in found[:place] if word[0].lower() in words.forms(stem))
+
+
 def find(term: Term, text: str, language: str, verbatim: bool = False) -> Rendering | None:
     """The plainest rendering. With `verbatim`, a target must be there letter for letter, if perhaps with an ending."""
 
     def found() -> Iterator[Rendering]:
         listed = (*term.targets, *term.forms)
         inflecting = () if verbatim or term.forms or term.is_kept else term.targets
-        for search, options in ((_whole, listed), (_parts, listed), (_inflections, inflecting)):
+        verbs = inflecting if term.word_class == "verb" else ()
+        for search, options in ((_whole, listed), (_parts, listed), (_inflections, inflecting), (_separated, verbs)):
             for option in options:
                 for start, end in search(option, text, language):
-                    yield Rendering(start, end, option, text[start:end], search is _inflections)
+                    yield Rendering(start, end, option, text[start:end], search in (_inflections, _separated))
 
     def lost_capital(one: Rendering) -> bool:
         return one.target[0].isupper() and text[one.start].islower()

@@ -28,6 +28,7 @@ class _Cues:
     verb_after: set[str]
     subjects: set[str]
     singular_subjects: set[str]
+    relatives: set[str]
     clause_openers: set[str]
     objects: set[str]
     regular_plurals: set[str]
@@ -70,13 +71,20 @@ def of(text: str, start: int, end: int, inflected: bool, language: str) -> WordC
     elif before in cues.noun_after:
         return "noun"
     elif inflected:
-        seems_verb = before in cues.singular_subjects
+        seems_verb = before in cues.singular_subjects | cues.relatives
     else:
         has_object = after in cues.objects or after.endswith(cues.participle)
         seems_verb = (
             bool({before, "'" + before.partition("'")[2]} & cues.verb_after)
-            or (before in cues.subjects and bool(after))  # but not "you coward!"
+            or (before in cues.subjects | cues.relatives and bool(after))  # but not "you coward!"
+            or (opens and after in cues.subjects | cues.singular_subjects)  # "Will he stay?"
             or ((opens or before in cues.clause_openers) and has_object)
         )
     words = lexicon.of(language) if seems_verb else None
-    return "verb" if words and any(form.endswith(cues.participle) for form in words.forms(word.lower())) else ""
+    return "verb" if words and _has_participle(word.lower(), cues.participle, words) else ""
+
+
+def _has_participle(word: str, ending: str, words: lexicon.Lexicon) -> bool:
+    """The dictionary has some as forms of the verb, and others, such as "building", as words of their own."""
+    stems = (word, word[:-1], word + word[-1])
+    return any(form.endswith(ending) for form in words.forms(word)) or any(words.lemma(stem + ending) for stem in stems)

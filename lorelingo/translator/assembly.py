@@ -33,7 +33,7 @@ def _punctuated(passage: Passage, target: str) -> str:
         if isinstance(part, Sentence):
             before = "".join(pieces[-3:])
             follows = gains_spaces and sentences.ends_sentence(before) and not before[-1].isspace()
-            pieces.append(" " * follows + part.result)
+            pieces.append(" " * follows + (part.result.upper() if part.in_capitals else part.result))
         else:
             pieces.append(orthography.narrow(part) if gains_spaces and not part.isspace() else part)
     text = "".join(pieces)

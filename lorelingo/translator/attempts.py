@@ -8,7 +8,7 @@ from typing import Literal
 import regex
 
 from lorelingo.backends.interface import Draft, Hint, Segment
-from lorelingo.checks import Pair, language, lengths, repetition
+from lorelingo.checks import language, lengths, repetition
 from lorelingo.orthography import GAP, HELD
 from lorelingo.terms import renderings
 from lorelingo.translator.passages import ANY_HELD, LETTER, Sentence
@@ -124,9 +124,7 @@ class Attempt:
             found.text, strays = ANY_TAUGHT.subn("", found.text)  # an adapter may write one unasked
             found.text, found.looped = " ".join(found.text.split()), found.looped or bool(strays)
         found.foreign = language.is_foreign(source, ANY_HELD.sub(" ", found.text), self.target)
-        if renderings.WORD.findall(text) == renderings.WORD.findall(source):
-            shown = ANY_HELD.sub(" ", sentence.text)
-            found.echoed = language.is_untranslated(Pair(shown, shown, sentence.language, self.target))
+        found.echoed = language.echoes(ANY_HELD.sub(" ", sentence.text), ANY_HELD.sub(" ", found.text))
         return found
 
     def _find_slots(self, found: Candidate) -> None:

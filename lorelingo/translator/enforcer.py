@@ -6,6 +6,7 @@ from typing import NamedTuple
 from lorelingo import languages, sentences
 from lorelingo.backends.interface import USUAL, Backend, Search
 from lorelingo.orthography import GAP
+from lorelingo.terms.glossary import Match
 from lorelingo.translator import placing, strategies
 from lorelingo.translator.jobs import BUDGET, Job, Session
 from lorelingo.translator.passages import ANY_HELD, Sentence, has_words, sentence_of
@@ -50,6 +51,8 @@ class Enforcer:
         text = job.plain.closed_up(best.text).replace(GAP, "")
         for char, slot in sentence.slots.items():
             slot.text = best.spellings.get(char, slot.text)
+            if sentence.in_capitals and slot.match and slot.text.upper().lower() == slot.text.lower():  # not ß
+                slot.text = slot.text.upper()
             if slot.kind in ("soft", "carried") and char not in text:
                 text = placing.put_back(sentence, text, char, bool(languages.gap(self._target)))
                 sentence.flags.update(["pieced"] * (slot.kind == "carried"))
@@ -61,7 +64,7 @@ class Enforcer:
             "untranslated": best.echoed,
             "omitted_text": best.too_short,
             "unknown_character": job.had_gap,
-            "forced_term": best.doubted or any(match and (match.is_verb_use or match.is_parted) for match in forced),
+            "forced_term": best.doubted or any(match and _is_risky(match) for match in forced),
         }
         sentence.flags.update(flag for flag, is_raised in raised.items() if is_raised)
         if not best.text.strip(GAP + " "):
@@ -92,6 +95,11 @@ class Enforcer:
                 whole.result += gap * bool(whole.result and text and text[0] not in ",.!?;:") + text
             whole.result = job.plain.closed_up(whole.result)
             whole.flags.add("pieced")
+
+
+def _is_risky(match: Match) -> bool:
+    """A verb needs another word order as well as another form, and that is not repaired."""
+    return match.is_verb_use or match.is_parted or match.term.word_class == "verb"
 
 
 def _parts(job: Job, retry: bool) -> list[str]:

@@ -23,6 +23,8 @@ A `barrier` ends the sentence before it.
 _FIRST_HELD, _LAST_HELD = ord(HELD[0]), ord(HELD[-1])
 ANY_HELD = regex.compile(f"([{HELD}])")
 LETTER = regex.compile(r"\p{L}")
+_SHOUTED = regex.compile(r"^(?!.*\p{Lo}).*(?:\p{Lu}{4}|\p{Lu}{2} \p{Lu}{2})")
+"""More than an acronym, in a text with no letters that lack case."""
 
 
 @dataclass(eq=False, slots=True)
@@ -58,6 +60,8 @@ class Sentence:
     slots: dict[str, Slot]
     language: str
     second: str = ""
+    in_capitals: bool = False
+    """Whether the source is, though `text` is not: models have seldom read such lines."""
     result: str = ""
     """The translation, with the slots' characters in it."""
     score: float = 0.0
@@ -97,7 +101,10 @@ class Passage:
 
 def sentence_of(text: str, slots: dict[str, Slot], language: str) -> Sentence:
     """With those of the `slots` that it holds."""
-    return Sentence(text, {char: slots[char] for char in ANY_HELD.findall(text)} if slots else {}, language)
+    sentence = Sentence(text, {char: slots[char] for char in ANY_HELD.findall(text)} if slots else {}, language)
+    if text.isupper() and _SHOUTED.match(text):
+        sentence.text, sentence.in_capitals = text.capitalize(), True
+    return sentence
 
 
 _FORMULA = regex.compile(rf"(?:[A-Za-z]|\d++)(?: ?(?:[\p{{Sm}}*/]++|[{HELD}]) ?(?:[A-Za-z]|\d++))++")

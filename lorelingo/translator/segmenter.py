@@ -7,21 +7,27 @@ import regex
 
 from lorelingo import languages, sentences
 from lorelingo.markup import Code, Node, Span, parser
+from lorelingo.markup.nodes import raw
 from lorelingo.orthography import HELD
 from lorelingo.terms.glossary import Match
 from lorelingo.translator.passages import ANY_HELD, LETTER, Kind, Passage, Slot, has_words, sentence_of
 
 _LINE_END = regex.compile(r"(?<![ \u3000])[ \u3000]*+[\r\n\t\u2028]\s*+")
 _RUNS_ON = regex.compile(r"[,、，\p{Hiragana}]$")
-_ORNAMENTS = r"(?:[\p{So}--[°©®™№℃─]][\p{Sk}\p{Mn}\u200d]*+)++"
+_ORNAMENTS = r"(?:[\p{So}--[°©®™℠№℃─]][\p{Sk}\p{Mn}\u200d]*+)++"
 _FACE = r"[(（](?=[^()（）]{0,9}[_^ω∀д´・])(?:[^\p{L}\p{N}\p{Co}()（）]|[oOTω∀д](?!\p{L})){3,10}+[)）]"
 _CONTROL_TEXT = r"</?(?:s|pad|unk|extra_id_\d++)>|>>\w++<<"
-_SPECIAL = regex.compile(rf"(?V1)(?<soft>{_ORNAMENTS}|{_FACE})|{_CONTROL_TEXT}")
+_RAISED = r"(?<![A-Za-z0-9])[A-Za-z0-9]*+[²³¹⁰-⁹₀-₉™℠]++"
+"""Tokenizers would flatten these, so that 10⁶ became 106."""
+_SPECIAL = regex.compile(rf"(?V1)(?<soft>{_ORNAMENTS}|{_FACE})|{_CONTROL_TEXT}|{_RAISED}")
+_ORNAMENT = regex.compile(r"[\p{So}~～]")
+_STOPS_SENTENCE = regex.compile(rf"(?<=\p{{Ll}})[{HELD}]++(?= \p{{Lu}})")
 _MAY_BE_SPECIAL = regex.compile(r"[<_^\x80-\U0010ffff]")
 _SIGN = regex.compile(r"[\p{Sm}\p{Sc}\p{N}^]")
 _PAIRS = dict(zip('「『“„«（(【"', '」』”“»）)】"', strict=True))
 _BULLET = regex.compile(r"\s*+(?:[-*•・·>#]++\s++|[•・※](?=\S))?")
 _PHRASE = regex.compile(r"[\p{Latin}\p{Cyrillic}\p{Greek}][^.!?\n]*[\p{Latin}\p{Cyrillic}\p{Greek}]")
+_INITIAL = regex.compile(r"[\p{Lu}\p{Ll}]")
 _KINDS: dict[str, Kind] = {"break": "barrier", "branch": "barrier", "style": "soft"}
 
 
@@ -37,6 +43,7 @@ class Segmenter:
         passage = Passage(self.language)
         masked = self._hold_line_ends(self._hold_codes(nodes, passage), passage)
         masked = self._hold_unreadable(self._hold_terms(masked, passage), passage)
+        _end_at_ornaments(masked, passage.slots)
         silent = "".join(char for char, slot in passage.slots.items() if slot.kind == "soft")
         for stretch in _between_barriers(masked, passage.slots):
             for piece in sentences.split(stretch, self.language, silent):
@@ -126,9 +133,24 @@ def _with_implied_spans(nodes: Sequence[Node]) -> Iterator[Node]:
         ):
             yield Span(opener.raw, (phrase,), closer.raw)
             index += 3
+        elif isinstance(opener, Span) and isinstance(phrase, str) and _begins_word(opener, phrase):
+            yield from (Code(opener.open, "style"), *opener.inner, Code(opener.close, "style"))
+            index += 1
         else:
             yield opener
             index += 1
+
+
+def _begins_word(span: Span, rest: str) -> bool:
+    """Whether it only marks an initial, as in `<b>F</b>ire`. The word is then translated whole."""
+    return bool(_INITIAL.fullmatch(raw(span.inner)) and rest[:1].islower())
+
+
+def _end_at_ornaments(masked: str, slots: dict[str, Slot]) -> None:
+    """One that stands where a stop would ends its sentence, as in "Stop♪ Go home♪"."""
+    for held in _STOPS_SENTENCE.findall(masked) if slots else ():
+        if (slot := slots[held[-1]]).kind == "soft" and _ORNAMENT.match(slot.text):
+            slot.kind = "barrier"
 
 
 def _between_barriers(masked: str, slots: dict[str, Slot]) -> Iterator[str]:

@@ -2,6 +2,7 @@
 
 import copy
 import os
+import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -9,6 +10,7 @@ from typing import Any, overload
 
 from lorelingo import languages, sentences
 from lorelingo.backends import loading
+from lorelingo.checks import codes
 from lorelingo.checks import language as language_checks
 from lorelingo.errors import LorelingoError
 from lorelingo.formats import Reading
@@ -27,6 +29,7 @@ from lorelingo.translator.segmenter import Segmenter, plain_sentences
 
 MAX_CHARACTERS = 500_000
 """The longest single text."""
+_SURROGATE = re.compile("[\ud800-\udfff]")
 
 Line = str | Request | Mapping[str, Any]
 GlossaryLike = Glossary | Mapping[str, str] | Iterable[Term] | str | os.PathLike[str]
@@ -129,6 +132,8 @@ class Translator:
             line = Request({code: text for code, text in entry.texts.items() if code in self.sources}, entry.terms)
         if any(len(text) > MAX_CHARACTERS for text in line.texts.values()):
             raise LorelingoError(f"A text is longer than the limit of {MAX_CHARACTERS:,} characters.")
+        if any(map(_SURROGATE.search, line.texts.values())):
+            raise LorelingoError("A text holds half of a surrogate pair, which is no character.")
         return line
 
     def _reads_both(self, request: Request) -> bool:
@@ -143,7 +148,8 @@ class Translator:
         self._decode(lines, effort)
         results = list(map(Reporter(self.target, self.glossary, self.markup).result, requests, lines))
         sources = [request.texts.get(line.language, "") for request, line in zip(requests, lines, strict=True)]
-        broken = [n for n, result in enumerate(results) if not self.markup.same_codes(sources[n], result.text)]
+        own = [codes.without_terms(result.text, result.terms, self.markup) for result in results]
+        broken = [n for n, text in enumerate(own) if not self.markup.same_codes(sources[n], text)]
         if apart:
             for n in broken:
                 terms = [replace(term, applied=False, form="") for term in results[n].terms]

@@ -13,6 +13,8 @@ from tests.support.lines import GATE, HEADER, KEYED, KING
 GLOSSARY = Glossary(
     [Term("undead", "Untote"), Term("house", "Gebäude", forbidden=("Haus",)), Term("keep", "Burgfried")]
 )
+GLOSSARY += Glossary([Term("attack", "angreifen", part_of_speech="verb")])
+PLURAL = "{n, plural, one {# key} other {# keys}}"
 LONG = "The gate is shut. Find the key, and hurry back to the old tower."
 GERMAN = "Das Tor ist zu. Finde den Schlüssel, und eile zum alten Turm zurück."
 
@@ -21,6 +23,17 @@ FIRES = [
     ("broken_markup", "de", "%s has %d coins.", "%d hat %s Münzen."),
     ("broken_markup", "de", "Take the <b>red</b> key.", "Nimm den <b>roten Schlüssel."),
     ("broken_markup", "de", "[Player] is here.", "[Spieler] ist hier."),
+    ("broken_markup", "de", "<b>Run</b> away now.", "</b>Lauf<b> jetzt weg."),
+    ("broken_markup", "de", "<b><i>Run</i></b> away now.", "<b><i>Lauf</b></i> jetzt weg."),
+    ("broken_markup", "de", "Hello {name}, sit.", "Hallo {name}}, setz dich."),
+    ("broken_markup", "de", PLURAL, "{n, plural, eins {# Schlüssel} andere {# Schlüssel}}"),
+    ("broken_markup", "de", PLURAL, "{n, plural, one {# Schlüssel}}"),
+    ("broken_markup", "de", PLURAL, "{n, plural, one {Schlüssel} other {Schlüssel}}"),
+    ("untranslated", "de", "The gate is shut. We must find a way.", "Das Tor ist zu. We must find a way."),
+    ("untranslated", "de", "Press Any Key", "Press Any Key"),
+    ("wrong_language", "zh-Hant", "We must leave the village.", "我们必须离开这个村庄。"),
+    ("wrong_language", "zh-Hant", "The gate is shut today.", "今日は門が閉じていて、だれも入れません。"),
+    ("changed_number", "de", "Gain +5 strength.", "Erhalte -5 Stärke."),
     ("untranslated", "de", "Open the iron gate.", "Open the iron gate."),
     ("wrong_language", "de", "Do not open the door!", "N'ouvrez pas la porte !"),
     ("wrong_language", "ru", LONG, "Ворота зачинені. Знайди ключ і повертайся до старої вежі."),
@@ -50,7 +63,14 @@ SOUND = [
     ("zh-Hant", LONG, "大門關著。找到鑰匙，然後趕回舊塔。"),
     ("de", "%s has %d coins.", "%2$d Münzen hat %1$s."),
     ("de", "Usage: copy [FILE]", "Aufruf: copy [DATEI]"),
-    ("ja", "{n, plural, one {# key} other {# keys}}", "{n, plural, other {鍵#個}}"),
+    ("de", PLURAL, "{n, plural, =0 {Kein Schlüssel} one {Ein Schlüssel} other {# Schlüssel}}"),
+    ("de", PLURAL, "{n, plural, one {# Schlüssel} other {# Schlüssel}}"),
+    ("zh-Hant", "Hello $name and welcome.", "你好$name|，歡迎。"),
+    ("zh-Hant", "It costs 20,000 gold.", "要花2萬金幣。"),
+    ("de", "YES, MASTER!", "JA, MEISTER!"),
+    ("de", "coffee shop", "Café"),
+    ("de", "They attack the orcs.", "Sie greifen die Orks an."),
+    ("ja", PLURAL, "{n, plural, other {鍵#個}}"),
     ("de", "door", "Tür"),
     ("ru", "Not enough memory", "Недостаточно памяти"),
     ("ja", "Selectable", "選択可能"),
@@ -121,6 +141,11 @@ def test_a_context_excuses_another_translation(check):
         f'\nmsgctxt "{key}"\nmsgid "Open"\nmsgstr "{text}"\n' for key, text in [("do", "Öffnen"), ("is", "Offen")]
     )
     assert check("de.po", HEADER + "".join(messages)).code == 0
+
+
+def test_a_catalogues_last_line_break_is_a_code(check):
+    done = check("de.po", HEADER + '\nmsgid "Saved\\n"\nmsgstr "Gespeichert"\n')
+    assert done.code == 1 and done.out.startswith("de.po: broken_markup")
 
 
 def test_a_terminal_obeys_nothing_in_a_finding(check):

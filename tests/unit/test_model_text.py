@@ -53,6 +53,13 @@ def test_a_character_that_the_model_lacks_is_recovered(written, source, language
     assert found == expected.replace("_", GAP)
 
 
+def test_of_two_words_the_commoner_is_recovered():
+    assert (
+        recovered(f"{GAP}i acum?", "And now?", "ro", lambda char: char not in "ĂȘ", lambda word: word != "Și")
+        == "Și acum?"
+    )
+
+
 @pytest.mark.parametrize(
     ("target", "text", "reasons"),
     [

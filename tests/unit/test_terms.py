@@ -26,6 +26,7 @@ PAIRS = [("Potion", "藥水"), ("wolf", "狼"), ("Iron Gate", "鐵門")]
         (["Potion"], "en", "POTION, potion", ["POTION", "potion"]),
         (["wolf"], "en", "two wolves; the wolf's den", ["wolves", "wolf"]),
         (["Murloc", "Grox", "new"], "en", "Murlocs and Groxes bring news", ["Murlocs", "Groxes"]),
+        (["HP"], "en", "Restores 50HP", ["HP"]),
         (["King's Road"], "en", "the King’s Road", ["King’s Road"]),
         (["椿"], "ja", "椿が来た", ["椿"]),
         (["ミナ", "ミナ様"], "ja", "ミナ様が来た", ["ミナ様"]),
@@ -50,6 +51,11 @@ def test_the_part_of_speech_picks_the_entry(text, target):
         [Term("keep", "Burgfried", part_of_speech="noun"), Term("keep", "behalten", part_of_speech="v")]
     )
     assert [match.term.target for match in glossary.match(text, "en")] == [target]
+
+
+@pytest.mark.parametrize("text", ["They guard it.", "Build the wall!", "Will he stay?"])
+def test_a_noun_is_no_match_for_a_verb(text):
+    assert not Glossary(Term(word, "Ding") for word in ("guard", "build", "Will")).match(text, "en")
 
 
 def test_case_sensitive():

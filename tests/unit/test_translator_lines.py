@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from lorelingo import Request, Term
+from lorelingo import LorelingoError, Request, Term
 from lorelingo.markup import MARKUP
 from tests.support.stub import Stub, translator
 
@@ -37,6 +37,8 @@ def test_lines_without_words_pass_through(text):
         ("Gain §Ygold§! for $COUNTRY|Y$.", "GAIN §YGOLD§! FOR $COUNTRY|Y$."),
         (r"Look in %APPDATA%\Castle\notes\today first.", r"LOOK IN %APPDATA%\Castle\notes\today FIRST."),
         ("Open $(item)the iron box$() now.", "OPEN $(item)THE IRON BOX$() NOW."),
+        ("Type /help for 20 m² of Quest™.", "TYPE /help FOR 20 m² OF Quest™."),
+        ("<b>F</b>ire is hot.", "<b>FIRE</b> IS HOT."),
         ("Hello, [X7X].", "HELLO, [X7X]."),
         ("The <ruby>king<rt>rex</rt></ruby> is here.", "THE <ruby>KING<rt>rex</rt></ruby> IS HERE."),
         ("  Old house.\n\nCold river. ", "  OLD HOUSE.\n\nCOLD RIVER. "),
@@ -46,9 +48,34 @@ def test_words_are_translated_and_codes_are_not(text, expected):
     assert translator(Stub(lacks="×")).translate(text).text == expected
 
 
-def test_a_code_that_ends_a_sentence_parts_it_from_the_next():
-    translator(backend := Stub()).translate(r"Stop!\. Get out of here!\. I'm not your uncle.")
-    assert backend.calls[-1] == ["Stop!", "Get out of here!", "I'm not your uncle."]
+@pytest.mark.parametrize(
+    ("text", "shown"),
+    [
+        (r"Stop!\. Get out!\. I am not he.", ["Stop!", "Get out!", "I am not he."]),
+        ("Stop♪ Get out♪ I am not he.", ["Stop", "Get out", "I am not he."]),
+        ("Stop!Get out!I am not he.", ["Stop!", "Get out!", "I am not he."]),
+        ("stop. get out. i am not he.", ["stop.", "get out.", "i am not he."]),
+        ("STOP! GET OUT!", ["Stop!", "Get out!"]),
+    ],
+)
+def test_the_model_is_shown_ordinary_sentences(text, shown):
+    translator(backend := Stub()).translate(text)
+    assert shown in backend.calls
+
+
+def test_a_line_in_capitals_stays_in_capitals():
+    backend = Stub({"Take the SWORD!": "Nimm das Schwert!"})
+    assert translator(backend, [Term("sword", "Schwert")]).translate("TAKE THE SWORD!").text == "NIMM DAS SCHWERT!"
+
+
+def test_a_target_may_look_like_a_code():
+    result = translator(terms=[Term("key", "[Dietrich]")]).translate("Find the key. Go.")
+    assert (result.text, result.flags) == ("FIND THE [Dietrich]. GO.", [])
+
+
+def test_half_a_character_is_refused():
+    with pytest.raises(LorelingoError, match="surrogate"):
+        translator().translate("\ud83d is here")
 
 
 @pytest.mark.parametrize("name", ["Zorn", "%s", "<b>Zorn</b>"])
