@@ -22,7 +22,7 @@ from lorelingo.translator.attempts import Candidate
 from lorelingo.translator.inflections import Choice, Options
 from lorelingo.translator.jobs import Job, Session
 
-_AT_ONCE, _BEAM, _BEAM_MARGIN = 150, 3, 5.0
+_AT_ONCE, _BEAM, _BEAM_MARGIN = 150, 3, 4.0
 """How many beginnings are scored in one call, how many go on, and how far they may trail the best."""
 _TERM_WEIGHT = 0.5
 """The term's own probability counts half again. It alone tells its gender: an article's follows the source."""

@@ -11,7 +11,7 @@ from lorelingo.translator.jobs import Job, Session
 
 Run = Callable[[Session, list[Job]], None]
 
-_WIDE = Search(beams=4, count=4, gaps=True)
+_WIDE = Search(beams=3, count=3, gaps=True)
 _SEVERAL = Search(beams=2, count=2, gaps=True)
 _UNLOOPED = Search(beams=4, count=2, no_repeat=3, gaps=True)
 _WITHOUT_GAPS = Search(beams=4, count=4)
@@ -91,8 +91,8 @@ def of(backend: Backend) -> list[Strategy]:
         Strategy("other words", lambda job: job.best.has_gap, _decoding(_WITHOUT_GAPS)),
         *((hinted, wider) if backend.reads_terms else (wider, hinted)),
         Strategy("stand-ins for terms", needs_rival, _decoding(USUAL, _unmet_held)),
-        Strategy("stand-ins for all", lambda job: job.best.missing, _decoding(_WIDE, _all_held(spare=False))),
-        Strategy("other stand-ins", lambda job: job.best.missing, _decoding(_WIDE, _all_held(spare=True))),
+        Strategy("stand-ins for all", lambda job: job.best.missing, _decoding(_SEVERAL, _all_held(spare=False))),
+        Strategy("other stand-ins", lambda job: job.best.missing, _decoding(_SEVERAL, _all_held(spare=True))),
         Strategy("substitution", lambda job: job.best.missing or job.best.forbidden, _substitute),
         Strategy("rescoring", _needs_force, _rescore),
         Strategy("agreement", lambda job: job.best.forced, agreement.repair),
