@@ -34,7 +34,7 @@ def test_a_pushed_adapter_is_pulled_used_and_compared(cli, hub, serve, visit, ba
     tab(page, "Compare")
     upload(page, "test-set", corpora.test)
     page.locator("#compare").click()
-    expect(page.locator("#scores")).to_contain_text("me/lore is better than toy")
+    expect(page.locator("#scores")).to_contain_text("Better: me/lore beats toy")
     page.locator("#order-random").click()
     expect(page.locator("#lines .ll-card")).to_have_count(1)
     assert "chrF++" in downloaded(page, page.locator("#report"))
