@@ -21,6 +21,7 @@ COMMON = (
 )
 """What the app offers in its lists. Any other language can be typed."""
 KANA = regex.compile(r"[ぁ-ゖァ-ヺ]")
+ALPHABETS = r"\p{Latin}\p{Cyrillic}\p{Greek}"
 CJK = r"\p{Han}\p{Hiragana}\p{Katakana}ー々"
 _NOT_LETTERS = regex.compile(r"\P{L}+")
 

@@ -8,6 +8,7 @@ import regex
 
 from lorelingo import languages, lexicon, orthography
 from lorelingo.checks.pair import Pair
+from lorelingo.terms.renderings import WORD
 
 _RIVALS = (
     "en de fr es it pt nl sv da no fi et pl cs sk sl hr hu ro tr vi id ca lt lv "
@@ -25,7 +26,6 @@ _KIN = (
     {"es", "gl", "pt"},
     {"nl", "af"},
 )
-_WORD = regex.compile(r"[\p{L}\p{M}]+")
 _ABOUT_A_WORD = regex.compile(rf"[{languages.CJK}]{{1,2}}|[^\s{languages.CJK}]+")
 _PLAIN_WORD = regex.compile(r"(?<![^\s\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}，。、])\p{Ll}{2,}+(?![\w=/(_-]|\.\w)")
 """One in lower case that is no part of an option, a path or a quotation."""
@@ -72,10 +72,10 @@ def _loaded(target: str) -> tuple[Any, str] | None:
 @lru_cache(maxsize=4096)
 def is_foreign(source: str, text: str, target: str) -> bool:
     """Judged by the words that are not copied from the source, since names say nothing."""
-    copied = set(_WORD.findall(source.lower()))
+    copied = set(WORD.findall(source.lower()))
     if languages.is_cjk(target) or not languages.marks_sentences(target):
         text = regex.sub(r"[A-Za-z]+", r" \g<0> ", text)
-    own = " ".join(word for word in _WORD.findall(text) if word.lower() not in copied)
+    own = " ".join(word for word in WORD.findall(text) if word.lower() not in copied)
     if not languages.scripts(target) or len(own.encode()) < _LEAST_LETTERS:
         return False
     if (share := languages.script_share(own, target)) < 0.5:

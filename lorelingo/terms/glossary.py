@@ -67,7 +67,7 @@ class Match(NamedTuple):
 
 _LOOKALIKES = str.maketrans("’‘ʼ`‐‑･·‧\n\t", "''''--・・・  ")
 _CLUSTER = regex.compile(r"\s+|\X")
-_LETTER = r"[\p{Latin}\p{Cyrillic}\p{Greek}]"
+_LETTER = f"[{languages.ALPHABETS}]"
 _WORD = regex.compile(f"{_LETTER}{{3,}}")
 
 

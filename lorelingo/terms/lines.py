@@ -8,7 +8,7 @@ import regex
 from lorelingo import languages, lexicon
 from lorelingo.terms.glossary import Glossary, Match, Term, lemma_of
 
-_LETTER = r"[\p{Latin}\p{Cyrillic}\p{Greek}]"
+_LETTER = f"[{languages.ALPHABETS}]"
 _WORD = regex.compile(f"{_LETTER}+")
 _SHORTEST_STEM, _LONGEST_SUFFIX = 4, 6
 """Letters. A shorter word is part of too many others: "art" is not in "article", nor "car" in "carpet"."""

@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 import regex
 
-from lorelingo import lexicon, orthography
+from lorelingo import languages, lexicon, orthography
 from lorelingo.terms.glossary import Term, fold
 
-_SPACED = r"[\p{Latin}\p{Cyrillic}\p{Greek}\p{Armenian}\p{Georgian}0-9]"
+_SPACED = rf"[{languages.ALPHABETS}\p{{Armenian}}\p{{Georgian}}0-9]"
 _IN_WORD = regex.compile(_SPACED)
 _WORD_START, _WORD_END = regex.compile(rf"(?r){_SPACED}*+"), regex.compile(rf"{_SPACED}*+")
 WORD = regex.compile(r"[\p{L}\p{M}]+")

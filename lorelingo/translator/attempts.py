@@ -9,6 +9,7 @@ import regex
 
 from lorelingo.backends.interface import Draft, Hint, Segment
 from lorelingo.checks import language, lengths, repetition
+from lorelingo.languages import ALPHABETS
 from lorelingo.orthography import GAP, HELD
 from lorelingo.terms import renderings
 from lorelingo.translator.passages import ANY_HELD, LETTER, Sentence
@@ -17,7 +18,7 @@ from lorelingo.translator.standins import ANY_TAUGHT, StandIn
 Form = Literal["plain", "hinted"] | StandIn
 """How a slot is shown to the model: as its source text, with its target as a hint, or as a stand-in."""
 
-_WORD = rf"(?:[\p{{Latin}}\p{{Cyrillic}}\p{{Greek}}]{{3}}|[{HELD}])"
+_WORD = rf"(?:[{ALPHABETS}]{{3}}|[{HELD}])"
 _WORD_BEFORE, _WORD_AFTER = regex.compile(rf"(?<={_WORD})"), regex.compile(_WORD)
 """A shorter one is a unit or an ending, as in `%dMB`, and is shown touching its code."""
 

@@ -26,7 +26,7 @@ _MAY_BE_SPECIAL = regex.compile(r"[<_^\x80-\U0010ffff]")
 _SIGN = regex.compile(r"[\p{Sm}\p{Sc}\p{N}^]")
 _PAIRS = dict(zip('「『“„«（(【"', '」』”“»）)】"', strict=True))
 _BULLET = regex.compile(r"\s*+(?:[-*•・·>#]++\s++|[•・※](?=\S))?")
-_PHRASE = regex.compile(r"[\p{Latin}\p{Cyrillic}\p{Greek}][^.!?\n]*[\p{Latin}\p{Cyrillic}\p{Greek}]")
+_PHRASE = regex.compile(rf"[{languages.ALPHABETS}][^.!?\n]*[{languages.ALPHABETS}]")
 _INITIAL = regex.compile(r"[\p{Lu}\p{Ll}]")
 _KINDS: dict[str, Kind] = {"break": "barrier", "branch": "barrier", "style": "soft"}
 
@@ -109,7 +109,7 @@ class Segmenter:
             is_last = not found[0].strip("~～") and not is_inside
             return passage.hold(Slot("carried" if matters and not is_last else "soft", "", found[0]))
 
-        chars, letter = f"[{regex.escape(''.join(lost))}]", r"[\p{Latin}\p{Cyrillic}\p{Greek}\p{Mn}]"
+        chars, letter = f"[{regex.escape(''.join(lost))}]", rf"[{languages.ALPHABETS}\p{{Mn}}]"
         word = rf"(?<!{letter})(?={letter}*(?={letter}){chars}){letter}++"
         number = r"\d++(?:[.,]\d++)*+"
         return regex.sub(rf"{word}|(?:(?<![\d.,]){number})?(?:(?!{letter}){chars}(?:{number})?)++", hold, masked)
